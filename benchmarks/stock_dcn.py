@@ -1,0 +1,35 @@
+"""mmcv's own compiled DCNv2, the baseline, also where only mmcv-lite is installed."""
+
+from pathlib import Path
+from types import SimpleNamespace
+
+import mmcv.ops
+from torch.utils.cpp_extension import load_inline
+
+from dbnetpp_plugin.compat.missing_names import has_compiled_operators
+
+_FUNCTIONS = ('modulated_deform_conv_forward', 'modulated_deform_conv_backward')
+
+
+def compiled_dcnv2() -> type:
+    """The stock layer. mmcv-lite's wheel carries the C++ sources, which take a minute to build."""
+    if not has_compiled_operators():
+        sources = Path(mmcv.ops.__file__).parent / 'csrc'
+        built = load_inline(
+            'stock_dcnv2',
+            [
+                f'#include "{sources}/pytorch/{part}modulated_deform_conv.cpp"'
+                for part in ('', 'cpu/')
+            ],
+            functions=list(_FUNCTIONS),
+            extra_include_paths=[str(sources / 'common')],
+            extra_cflags=['-O3'],
+        )
+        # mmcv passes its keywords in the order of the C++ parameters.
+        mmcv.ops.modulated_deform_conv.ext_module = SimpleNamespace(
+            **{
+                name: lambda *args, name=name, **named: getattr(built, name)(*args, *named.values())
+                for name in _FUNCTIONS
+            }
+        )
+    return mmcv.ops.ModulatedDeformConv2dPack

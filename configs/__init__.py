@@ -1,0 +1,1 @@
+"""Installed as `dbnetpp_plugin.configs`."""

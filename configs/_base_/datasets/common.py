@@ -1,0 +1,43 @@
+"""Loaders for a data set in MMOCR's format; each data set adds its `data_root`."""
+
+train_dataloader = dict(
+    batch_size=16,
+    num_workers=8,
+    persistent_workers=True,
+    sampler=dict(type='DefaultSampler', shuffle=True),
+    dataset=dict(
+        type='TextDetDataset',
+        ann_file='textdet_train.json',
+        pipeline=[
+            # The benchmarks label the stored pixels, not the view that EXIF asks for.
+            dict(type='LoadImageFromFile', color_type='color_ignore_orientation'),
+            dict(type='LoadOCRAnnotations', with_polygon=True),
+            dict(type='RandomTextCrop', size=640, scale=(0.5, 3.0), max_angle=10, flip_prob=0.5),
+            dict(type='PackTextDetInputs', meta_keys=('img_path', 'ori_shape', 'img_shape')),
+            dict(type='DBLabels'),
+        ],
+    ),
+)
+
+test_dataloader = dict(
+    # ASF's global average sees padding, so a larger batch would change each image's result.
+    batch_size=1,
+    num_workers=2,
+    sampler=dict(type='DefaultSampler', shuffle=False),
+    dataset=dict(
+        type='TextDetDataset',
+        ann_file='textdet_test.json',
+        test_mode=True,
+        pipeline=[
+            dict(type='LoadImageFromFile', color_type='color_ignore_orientation'),
+            # The limits of the long and the short side.
+            dict(type='Resize', scale=(4096, 800), keep_ratio=True),
+            # After resizing, so that the labels stay in the original image's frame.
+            dict(type='LoadOCRAnnotations', with_polygon=True),
+            dict(
+                type='PackTextDetInputs',
+                meta_keys=('img_path', 'ori_shape', 'img_shape', 'scale_factor'),
+            ),
+        ],
+    ),
+)

@@ -1,0 +1,26 @@
+custom_imports = dict(imports=['dbnetpp_plugin'])
+default_scope = 'mmocr'
+env_cfg = dict(
+    mp_cfg=dict(mp_start_method='fork', opencv_num_threads=0),
+    dist_cfg=dict(backend='nccl'),
+)
+randomness = dict(seed=None)
+load_from = None
+resume = False
+
+default_hooks = dict(
+    logger=dict(type='LoggerHook', interval=20),
+    checkpoint=dict(type='CheckpointHook', interval=20, max_keep_ckpts=3),
+    sync_buffer=dict(type='SyncBuffersHook'),
+    visualization=dict(type='VisualizationHook', enable=False),
+)
+log_processor = dict(type='LogProcessor', window_size=20, by_epoch=True)
+visualizer = dict(
+    type='TextDetLocalVisualizer', name='visualizer', vis_backends=[dict(type='LocalVisBackend')]
+)
+
+val_cfg = dict(type='ValLoop')
+test_cfg = dict(type='TestLoop')
+# One score threshold: the best of several, chosen on the test set, would flatter the result.
+val_evaluator = dict(type='HmeanIOUMetric', pred_score_thrs=dict(start=0.6, stop=1, step=1))
+test_evaluator = val_evaluator

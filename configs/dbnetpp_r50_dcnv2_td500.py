@@ -1,0 +1,3 @@
+_base_ = ['_base_/r50_dcnv2.py', '_base_/datasets/td500.py']
+
+model = dict(det_head=dict(postprocessor=dict(text_repr_type='quad')))

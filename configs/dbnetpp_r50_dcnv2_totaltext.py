@@ -1,0 +1,1 @@
+_base_ = ['_base_/r50_dcnv2.py', '_base_/datasets/totaltext.py']

@@ -1,0 +1,54 @@
+"""DBNet++ scene-text detection as an MMOCR plugin.
+
+Importing this package registers its components. MMOCR takes seconds to import, so each
+part waits for the library that it extends, and a program that needs none pays nothing.
+"""
+
+import sys
+from importlib import import_module
+from types import ModuleType
+
+from wrapt import when_imported
+
+from .compat import missing_names, stack
+
+_COMPONENTS = (
+    'models.asf_neck',
+    'models.db_head',
+    'models.db_loss',
+    'models.detector',
+    'models.postprocessor',
+    'models.resnet',
+    'datasets.db_labels',
+    'datasets.dataset',
+    'datasets.random_crop',
+    'engine.guards',
+)
+
+stack.check_versions()
+
+
+@when_imported('mmengine.runner')
+def _extend_mmengine(_: ModuleType) -> None:
+    import_module('.compat.checkpoints', __name__)
+
+
+@when_imported('mmcv')
+def _extend_mmcv(_: ModuleType) -> None:
+    missing_names.supply_compiled_operators()
+    missing_names.supply_numpy_sctypes()
+    with stack.explain_import_errors():
+        import_module('.models.deform_conv', __name__)
+
+
+@when_imported('mmocr')
+def _extend_mmocr(_: ModuleType) -> None:
+    with stack.explain_import_errors():
+        for module in _COMPONENTS:
+            import_module(f'.{module}', __name__)
+
+
+# A config's `custom_imports` is being read, so MMOCR is needed now.
+if 'mmengine' in sys.modules:
+    with stack.explain_import_errors():
+        import_module('mmocr')

@@ -1,0 +1,96 @@
+"""Read MMEngine's checkpoints without running code.
+
+MMEngine pickles its log history, which PyTorch's safe loader refuses unless it is told the
+types. It can go when MMEngine stores only tensors and plain data, and no old file matters.
+"""
+
+import pickle
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import safetensors.torch
+import torch
+from mmengine.logging import HistoryBuffer
+from torch._weights_only_unpickler import _get_allowed_globals
+
+
+def load_safely(filename: str | Path, map_location: Any = None) -> dict[str, Any]:
+    path = Path(filename).expanduser()
+    if not path.is_file():
+        raise FileNotFoundError(f'The checkpoint {path} does not exist')
+    try:
+        checkpoint = _read(path, map_location)
+    except Exception as error:  # A damaged pickle can raise anything.
+        # PyTorch's own text advises turning the safe loader off; the cause follows this mark.
+        cause = str(error).rpartition('WeightsUnpickler error:')[2].strip().partition('\n')[0]
+        raise ValueError(
+            f'The checkpoint {path} is damaged, or holds more than tensors and plain data, '
+            f'which could run code: {cause or type(error).__name__}'
+        ) from None
+    if not isinstance(checkpoint, dict):
+        raise ValueError(f'{path} holds a {type(checkpoint).__name__}, not a checkpoint')
+    # `Runner.resume` would execute this text, only to look for a setting of MMCV 1.
+    if isinstance(checkpoint.get('meta'), dict):
+        checkpoint['meta'].pop('config', None)
+    return checkpoint
+
+
+def _read(path: Path, map_location: Any) -> Any:
+    if path.suffix == '.safetensors':
+        return safetensors.torch.load_file(path)
+    if torch.__version__ < '2.6':
+        return load_with_old_torch(path, map_location)
+    with torch.serialization.safe_globals([(value, name) for name, value in _ALLOWED.items()]):
+        return torch.load(path, map_location, weights_only=True)
+
+
+def load_with_old_torch(path: Path, map_location: Any) -> Any:
+    """Apply the same allow-list where the safe loader takes none. It can go with torch 2.5."""
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            if any(name.endswith('/constants.pkl') for name in archive.namelist()):
+                raise pickle.UnpicklingError('it is a TorchScript program')
+    restricted = SimpleNamespace(
+        __name__=__name__,
+        Unpickler=_AllowListUnpickler,
+        load=lambda file, **options: _AllowListUnpickler(file, **options).load(),
+    )
+    return torch.load(path, map_location, pickle_module=restricted, weights_only=False)
+
+
+class _AllowListUnpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        qualified = f'{module.replace("__builtin__", "builtins")}.{name}'
+        allowed = {**_get_allowed_globals(), **_ALLOWED}
+        if qualified not in allowed:
+            raise pickle.UnpicklingError(f'Unsupported global: {qualified}')
+        return allowed[qualified]
+
+
+def _history_statistic(owner: object, name: str) -> Callable[..., Any]:
+    """Stands in for `getattr`, through which a pickle could reach any function."""
+    if owner is not HistoryBuffer or name not in ('min', 'max', 'mean', 'current'):
+        raise pickle.UnpicklingError(f'Unsupported attribute: {name}')
+    return getattr(HistoryBuffer, name)
+
+
+_NUMBER_TYPES = {type(np.dtype(code)) for code in '?bBhHiIlLqQefd'}
+_ALLOWED: dict[str, Any] = {
+    'builtins.getattr': _history_statistic,
+    '_codecs.encode': str.encode,
+    'builtins.bytes': bytes,
+    'mmengine.logging.history_buffer.HistoryBuffer': HistoryBuffer,
+    'numpy.ndarray': np.ndarray,
+    'numpy.dtype': np.dtype,
+    **{f'numpy.dtypes.{kind.__name__}': kind for kind in _NUMBER_TYPES},
+    # NumPy 1 and 2 keep these two functions in different modules.
+    **{
+        f'numpy.{core}.multiarray.{name}': example.__reduce__()[0]
+        for core in ('core', '_core')
+        for name, example in (('_reconstruct', np.empty(0)), ('scalar', np.float64(0)))
+    },
+}

@@ -1,0 +1,46 @@
+"""MMOCR's data set, with errors that say what to do."""
+
+from pathlib import Path
+from typing import Any
+
+from mmengine.fileio import exists
+from mmocr.datasets import OCRDataset
+from mmocr.registry import DATASETS
+
+_LAYOUT = (
+    '{"metainfo": {}, "data_list": [{"img_path": "imgs/1.jpg", "height": 480, "width": 640, '
+    '"instances": [{"polygon": [x0, y0, x1, y1, ...], "ignore": false}]}]}'
+)
+
+
+@DATASETS.register_module()
+class TextDetDataset(OCRDataset):
+    def load_data_list(self) -> list[dict[str, Any]]:
+        if not exists(self.ann_file):
+            raise FileNotFoundError(
+                f'There are no labels at {Path(self.ann_file).absolute()}.\n'
+                f"Put the data set in {self.data_root} or link it there, in MMOCR's format:\n"
+                f'    {_LAYOUT}\n'
+                'If it lies elsewhere, add --cfg-options train_dataloader.dataset.data_root=DIR '
+                'val_dataloader.dataset.data_root=DIR test_dataloader.dataset.data_root=DIR'
+            )
+        try:
+            images = super().load_data_list()
+        except (AssertionError, KeyError, TypeError, ValueError) as error:
+            raise ValueError(
+                f"{self.ann_file} is not in MMOCR's format ({error}), which is:\n    {_LAYOUT}"
+            ) from None
+        if not images:
+            raise ValueError(f'{self.ann_file} lists no images')
+        return images
+
+    def parse_data_info(self, raw_data_info: dict[str, Any]) -> dict[str, Any]:
+        image = super().parse_data_info(raw_data_info)
+        if 'instances' not in image:
+            raise ValueError(f'{image["img_path"]} has no "instances"')
+        for instance in image['instances']:
+            if 'polygon' not in instance or 'ignore' not in instance:
+                raise ValueError(f'an instance of {image["img_path"]} lacks "polygon" or "ignore"')
+            if len(instance['polygon']) % 2:
+                raise ValueError(f'a polygon of {image["img_path"]} has an x without its y')
+        return image

@@ -1,0 +1,30 @@
+"""The transform that draws labels in the loader's workers."""
+
+from typing import Any
+
+from mmcv.transforms import BaseTransform
+from mmocr.registry import TRANSFORMS
+
+from ..geometry.labels import LabelSettings
+from ..models.sample_labels import attach_labels
+
+
+@TRANSFORMS.register_module()
+class DBLabels(BaseTransform):
+    """Draw the targets that `DBPlusLoss` would otherwise draw in the training process.
+
+    It goes last, after `PackTextDetInputs`. Its arguments must equal the loss's.
+    """
+
+    def __init__(
+        self,
+        shrink_ratio: float = LabelSettings.shrink_ratio,
+        min_sidelength: float = LabelSettings.min_sidelength,
+    ) -> None:
+        self.settings = LabelSettings(shrink_ratio, min_sidelength)
+
+    def transform(self, results: dict[str, Any]) -> dict[str, Any]:
+        if 'data_samples' not in results:
+            raise ValueError('Put DBLabels after PackTextDetInputs, which would drop its maps')
+        attach_labels(results['data_samples'], self.settings)
+        return results

@@ -1,0 +1,104 @@
+"""Training augmentation as one affine warp."""
+
+import math
+from typing import Any
+
+import cv2
+import numpy as np
+from mmcv.transforms import BaseTransform
+from mmocr.registry import TRANSFORMS
+
+from ..geometry.polygons import as_points
+
+_GREY_FROM_BGR = np.array([0.114, 0.587, 0.299])
+
+
+@TRANSFORMS.register_module()
+class RandomTextCrop(BaseTransform):
+    """Scale, turn, flip and crop a BGR image in one warp, then vary its colours.
+
+    Polygons are mapped point by point and never cut, so an invalid one cannot break it, and
+    text that leaves the crop keeps its true thickness. Those wholly outside are dropped.
+
+    Args:
+        size: The crop's side.
+        scale: The range of the image's short side, in crop sides; drawn log-uniformly.
+        max_angle: In degrees, either way.
+        text_prob: How often the crop is made to hold a text, rather than lie anywhere.
+        brightness, saturation: The largest relative change of each.
+    """
+
+    def __init__(
+        self,
+        size: int = 640,
+        scale: tuple[float, float] = (0.5, 3.0),
+        max_angle: float = 10,
+        flip_prob: float = 0.5,
+        text_prob: float = 0.875,
+        brightness: float = 32 / 255,
+        saturation: float = 0.5,
+    ) -> None:
+        self.size = size
+        self.scale = scale
+        self.max_angle = max_angle
+        self.flip_prob = flip_prob
+        self.text_prob = text_prob
+        self.brightness = brightness
+        self.saturation = saturation
+
+    def transform(self, results: dict[str, Any]) -> dict[str, Any]:
+        height, width = results['img'].shape[:2]
+        linear = self._draw_linear_map(min(height, width))
+        polygons = [as_points(polygon) @ linear for polygon in results['gt_polygons']]
+        boxes = np.array([_box(points) for points in polygons], np.float32).reshape(-1, 2, 2)
+        frame = _box(np.array([[0, 0], [width, 0], [0, height], [width, height]]) @ linear)
+        wanted = ~np.asarray(results['gt_ignored'], bool) & np.isfinite(boxes).all(axis=(1, 2))
+        origin = self._draw_origin(frame, boxes[wanted]).astype(np.float32)
+
+        # OpenCV puts whole numbers at pixel centres.
+        shift = np.full(2, 0.5) @ linear - origin - 0.5
+        crop = cv2.warpAffine(results['img'], np.c_[linear.T, shift], (self.size, self.size))
+        results['img'] = cv2.transform(crop, self._draw_colour_map())
+        results['img_shape'] = (self.size, self.size)
+
+        boxes -= origin
+        kept = np.flatnonzero(((boxes[:, 0] < self.size) & (boxes[:, 1] > 0)).all(axis=1))
+        results['gt_polygons'] = [(polygons[index] - origin).flatten() for index in kept]
+        if 'gt_bboxes' in results:
+            results['gt_bboxes'] = boxes[kept].reshape(-1, 4)
+        if 'gt_texts' in results:
+            results['gt_texts'] = [results['gt_texts'][index] for index in kept]
+        for key in results.keys() & {'gt_ignored', 'gt_bboxes_labels'}:
+            results[key] = results[key][kept]
+        return results
+
+    def _draw_linear_map(self, short_side: int) -> np.ndarray:
+        """A 2×2 matrix for row vectors."""
+        scale = math.exp(np.random.uniform(*np.log(self.scale))) * self.size / short_side
+        angle = math.radians(np.random.uniform(-self.max_angle, self.max_angle))
+        mirror = -1 if np.random.random() < self.flip_prob else 1
+        cos, sin = scale * math.cos(angle), scale * math.sin(angle)
+        return np.array([[mirror * cos, mirror * sin], [-sin, cos]], np.float32)
+
+    def _draw_origin(self, frame: np.ndarray, text_boxes: np.ndarray) -> np.ndarray:
+        """The crop's top left corner: within the image, or around one that is smaller."""
+        allowed = self._origins_holding(frame)
+        if len(text_boxes) and np.random.random() < self.text_prob:
+            box = text_boxes[np.random.randint(len(text_boxes))]
+            allowed = np.clip(self._origins_holding(box), *allowed)
+        return np.random.uniform(*allowed)
+
+    def _origins_holding(self, box: np.ndarray) -> np.ndarray:
+        """The lowest and highest origin at which the crop holds the box, or the box the crop."""
+        return np.sort([box[0], box[1] - self.size], axis=0)
+
+    def _draw_colour_map(self) -> np.ndarray:
+        brightness = 1 + np.random.uniform(-self.brightness, self.brightness)
+        saturation = 1 + np.random.uniform(-self.saturation, self.saturation)
+        return brightness * (saturation * np.eye(3) + (1 - saturation) * _GREY_FROM_BGR)
+
+
+def _box(points: np.ndarray) -> np.ndarray:
+    """[[left, top], [right, bottom]]; without points it overlaps nothing."""
+    points = points.astype(np.float32, copy=False)
+    return np.array([points.min(axis=0, initial=np.inf), points.max(axis=0, initial=-np.inf)])

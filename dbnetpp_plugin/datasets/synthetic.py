@@ -1,0 +1,130 @@
+"""Curved words on cluttered backgrounds, with exact outlines.
+
+`python -m dbnetpp_plugin.datasets.synthetic DIR` writes a training and a test split.
+"""
+
+import argparse
+import json
+import string
+from pathlib import Path
+from typing import Any
+
+import cv2
+import matplotlib
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+_FONT_PATTERNS = ('DejaVuSans.ttf', 'DejaVuSerif.ttf', 'DejaVu*-*.ttf', 'STIXGeneral*.ttf')
+_POINTS_A_SIDE = 7
+_PLACEMENT_TRIES = 12
+_SPLIT_SEEDS = {'train': 0, 'test': 1}
+
+
+def write_split(root: Path, split: str, count: int, size: int) -> None:
+    """Write `count` images and `textdet_<split>.json`; equal arguments give equal files."""
+    font_folder = Path(matplotlib.get_data_path(), 'fonts', 'ttf')
+    fonts = sorted(font for pattern in _FONT_PATTERNS for font in font_folder.glob(pattern))
+    (root / split).mkdir(parents=True, exist_ok=True)
+    images = []
+    for index in range(count):
+        rng = np.random.default_rng([_SPLIT_SEEDS[split], index])
+        pixels, instances = _draw_scene(rng, fonts, size)
+        name = f'{split}/{index:05}.jpg'
+        Image.fromarray(pixels).save(root / name, quality=90)
+        images.append(dict(img_path=name, height=size, width=size, instances=instances))
+    metainfo = dict(
+        dataset_type='TextDetDataset', task_name='textdet', category=[dict(id=0, name='text')]
+    )
+    labels = json.dumps(dict(metainfo=metainfo, data_list=images))
+    (root / f'textdet_{split}.json').write_text(labels, encoding='utf-8')
+
+
+def _draw_scene(
+    rng: np.random.Generator, fonts: list[Path], size: int
+) -> tuple[np.ndarray, list[dict[str, Any]]]:
+    scene = _draw_background(rng, size)
+    taken = np.zeros((size, size), np.uint8)
+    instances = []
+    for _ in range(_PLACEMENT_TRIES):
+        text = _draw_word(rng)
+        font = ImageFont.truetype(fonts[rng.integers(len(fonts))], int(rng.integers(20, 44)))
+        ink, outline = _bend(rng, _render(text, font), size)
+        area = cv2.fillPoly(np.zeros_like(taken), [outline.round().astype(np.int32)], (1,))
+        if outline.min() < 0 or outline.max() > size or (area & taken).any():
+            continue
+        taken |= cv2.dilate(area, np.ones((9, 9), np.uint8))
+        is_on_light = scene[area > 0].mean() > 127
+        colour = rng.uniform(0, 70, 3) + (0 if is_on_light else 185)
+        scene += (colour - scene) * (ink[..., None] / 255)
+        outline = outline.round(2)
+        instances.append(
+            dict(
+                polygon=outline.flatten().tolist(),
+                bbox=[*outline.min(axis=0).tolist(), *outline.max(axis=0).tolist()],
+                bbox_label=0,
+                ignore=False,
+                text=text,
+            )
+        )
+    scene += rng.normal(0, rng.uniform(0, 6), scene.shape)
+    return scene.clip(0, 255).astype(np.uint8), instances
+
+
+def _draw_background(rng: np.random.Generator, size: int) -> np.ndarray:
+    """Soft colours under lines and rings, so that not every edge is text."""
+    colours = rng.uniform(40, 215, 3) + rng.normal(0, 25, (4, 4, 3))
+    scene = cv2.resize(colours.astype(np.float32), (size, size), interpolation=cv2.INTER_CUBIC)
+    for _ in range(rng.integers(2, 6)):
+        start, end = rng.integers(0, size, (2, 2)).tolist()
+        cv2.line(scene, start, end, rng.uniform(0, 255, 3).tolist(), int(rng.integers(1, 4)))
+        cv2.circle(scene, end, int(rng.integers(5, 60)), rng.uniform(0, 255, 3).tolist(), 2)
+    return cv2.GaussianBlur(scene, (3, 3), 0)
+
+
+def _draw_word(rng: np.random.Generator) -> str:
+    letters = ''.join(rng.choice(list(string.ascii_lowercase), rng.integers(3, 11)))
+    return letters.upper() if rng.random() < 0.5 else letters.title()
+
+
+def _render(text: str, font: ImageFont.FreeTypeFont, margin: int = 2) -> np.ndarray:
+    left, top, right, bottom = font.getbbox(text)
+    strip = Image.new('L', (int(right - left) + 2 * margin, int(bottom - top) + 2 * margin))
+    ImageDraw.Draw(strip).text((margin - left, margin - top), text, fill=255, font=font)
+    return np.asarray(strip)
+
+
+def _bend(rng: np.random.Generator, strip: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Lay the strip along a random arc; return its ink, (size, size), and its outline."""
+    height, width = strip.shape
+    # Signed: a negative radius bends the other way. Points are complex numbers, x + iy.
+    radius = rng.choice([-1, 1]) * max(width / rng.uniform(0.05, 2.2), 2 * height)
+    up = -1j * np.exp(1j * rng.uniform(-0.6, 0.6))
+    centre = complex(*rng.uniform(0.1 * size, 0.9 * size, 2)) - radius * up
+
+    turns = np.exp(1j * np.linspace(-width / 2, width / 2, _POINTS_A_SIDE) / radius)
+    sides = np.r_[(radius + height / 2) * turns, (radius - height / 2) * turns[::-1]]
+    outline = centre + up * sides
+
+    pixels = np.arange(0.5, size)
+    polar = (pixels + 1j * pixels[:, None] - centre) / (up * radius)
+    x = width / 2 + np.angle(polar) * radius - 0.5
+    y = height / 2 - (np.abs(polar) - 1) * radius - 0.5
+    ink = cv2.remap(strip, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR)
+    return ink, np.c_[outline.real, outline.imag]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description='Write a synthetic curved-text data set.')
+    parser.add_argument('root', type=Path, help='a folder that holds no other data set')
+    parser.add_argument('--train', type=int, default=800, help='training images (%(default)s)')
+    parser.add_argument('--test', type=int, default=100, help='test images (%(default)s)')
+    parser.add_argument('--size', type=int, default=320, help='their side (%(default)s)')
+    args = parser.parse_args()
+    if labels := next(args.root.glob('textdet_*.json'), None):
+        parser.error(f'{labels} exists; delete it or choose another folder')
+    for split in _SPLIT_SEEDS:
+        write_split(args.root, split, getattr(args, split), args.size)
+
+
+if __name__ == '__main__':
+    main()

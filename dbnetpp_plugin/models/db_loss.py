@@ -1,0 +1,105 @@
+"""The loss on P, T and B."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import torch
+from mmocr.models.textdet.module_losses.base import BaseTextDetModuleLoss
+from mmocr.registry import MODELS
+from mmocr.structures import TextDetDataSample
+from torch import Tensor
+
+from ..geometry.labels import BORDER, BORDER_PEAK, LabelSettings
+from ..ops.binarization import balanced_bce, binary_logits
+from .sample_labels import labels_of
+
+Config = dict[str, Any]
+Samples = Sequence[TextDetDataSample]
+
+# MMOCR's versions of these read counts on the host, so `balanced_bce` runs in their place.
+_BALANCED_BCE = ('MaskedBalancedBCEWithLogitsLoss', 'MaskedBalancedBCELoss')
+_DEFAULT_PROB = dict(type='MaskedBalancedBCEWithLogitsLoss')
+_DEFAULT_THR = dict(type='MaskedSmoothL1Loss', beta=0)
+_DEFAULT_DB = dict(type='MaskedDiceLoss')
+
+
+@MODELS.register_module()
+class DBPlusLoss(BaseTextDetModuleLoss):
+    """MMOCR's `DBModuleLoss`, with its arguments and by default its form, 5·BCE + Dice + 10·L1.
+
+    The paper's form is `weight_prob=1, loss_db=dict(type='MaskedBalancedBCELoss')`.
+    With `loss_thr=None` or `weight_thr=0`, T learns through B alone.
+    """
+
+    def __init__(
+        self,
+        loss_prob: Config = _DEFAULT_PROB,
+        loss_thr: Config | None = _DEFAULT_THR,
+        loss_db: Config = _DEFAULT_DB,
+        weight_prob: float = 5.0,
+        weight_thr: float = 10.0,
+        shrink_ratio: float = LabelSettings.shrink_ratio,
+        thr_min: float = 0.3,
+        thr_max: float = 0.7,
+        min_sidelength: float = LabelSettings.min_sidelength,
+    ) -> None:
+        super().__init__()
+        self.loss_prob = _build_term(loss_prob)
+        self.loss_thr = _build_term(loss_thr) if loss_thr and weight_thr else None
+        self.loss_db = _build_term(loss_db)
+        self.db_takes_logits = loss_db['type'] in _BALANCED_BCE
+        self.weight_prob = weight_prob
+        self.weight_thr = weight_thr
+        self.thr_min = thr_min
+        self.thr_max = thr_max
+        self.label_settings = LabelSettings(shrink_ratio, min_sidelength)
+
+    def forward(self, preds: Sequence[Tensor], data_samples: Samples) -> dict[str, Tensor]:
+        """`preds` are P's logits, T and B, each (N, H, W)."""
+        targets = self._targets(data_samples, preds[0].shape[1:], preds[0].device)
+        return self.compare(preds, targets)
+
+    def get_targets(self, data_samples: Samples) -> tuple[Tensor, ...]:
+        """The kernel, its mask, T's target and its mask, each (N, H, W); padding is masked."""
+        shapes = [sample.get('batch_input_shape', sample.img_shape)[:2] for sample in data_samples]
+        return self._targets(
+            data_samples, [max(sides) for sides in zip(*shapes, strict=True)], 'cpu'
+        )
+
+    def compare(self, preds: Sequence[Tensor], targets: Sequence[Tensor]) -> dict[str, Tensor]:
+        """The losses as a function of tensors alone, in fp32."""
+        kernel, kernel_mask, border, border_mask = targets
+        logits, threshold, binary = (pred.float() for pred in preds)
+        # B's own logits keep the gradient that a saturated or half-precision B has lost.
+        if self.db_takes_logits or preds[2].dtype != torch.float32:
+            binary = binary_logits(logits.sigmoid(), threshold)
+            binary = binary if self.db_takes_logits else binary.sigmoid()
+        losses = dict(loss_prob=self.weight_prob * self.loss_prob(logits, kernel, kernel_mask))
+        if self.loss_thr is not None:
+            losses['loss_thr'] = self.weight_thr * self.loss_thr(threshold, border, border_mask)
+        losses['loss_db'] = self.loss_db(binary, kernel, kernel_mask)
+        return losses
+
+    def _targets(
+        self, samples: Samples, size: Sequence[int], device: torch.device | str
+    ) -> tuple[Tensor, ...]:
+        batch = torch.zeros(4, len(samples), *size, dtype=torch.uint8, device=device)
+        for index, sample in enumerate(samples):
+            maps = labels_of(sample, self.label_settings)
+            height, width = maps.shape[1:]
+            if height > size[0] or width > size[1]:
+                raise ValueError(f'The labels are {height}×{width}, but the maps {tuple(size)}')
+            batch[:, index, :height, :width].copy_(maps, non_blocking=batch.is_cuda)
+        targets = batch.float()
+        targets[BORDER].mul_((self.thr_max - self.thr_min) / BORDER_PEAK).add_(self.thr_min)
+        return targets.unbind()
+
+
+def _build_term(config: Config) -> Callable[[Tensor, Tensor, Tensor], Tensor]:
+    if config['type'] not in _BALANCED_BCE:
+        return MODELS.build(config)
+    options = {key: value for key, value in config.items() if key != 'type'}
+    if (reduction := options.pop('reduction', 'none')) != 'none':
+        raise ValueError(f"Mining hard negatives needs reduction='none', got {reduction!r}")
+    return partial(balanced_bce, **options)

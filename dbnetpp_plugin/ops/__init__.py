@@ -1,0 +1,1 @@
+"""Tensor operators; PyTorch and Triton only."""

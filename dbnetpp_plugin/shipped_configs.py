@@ -1,0 +1,31 @@
+"""The configs that are installed with the package."""
+
+from difflib import get_close_matches
+from importlib.resources import files
+from pathlib import Path
+
+
+def by_name() -> dict[str, Path]:
+    folder = Path(str(files('dbnetpp_plugin.configs')))
+    return {path.stem: path for path in sorted(folder.glob('dbnetpp_*.py'))}
+
+
+def write_out(name: str, destination: Path | None = None) -> Path:
+    """Write a config as one file that needs no base, never over an existing file."""
+    configs = by_name()
+    name = Path(name).name.removesuffix('.py')
+    if name not in configs:
+        guesses = get_close_matches(name, configs, n=1, cutoff=0)
+        raise ValueError(f'there is no config {name!r}; the nearest is {guesses[0]}')
+    destination = destination or Path(f'{name}.py')
+    if destination.suffix != '.py':
+        raise ValueError(f'{destination} must end in .py, or MMEngine will not read it')
+    if destination.exists():
+        raise FileExistsError(f'{destination} exists; delete it or choose another --out')
+
+    from mmengine import Config  # Slow, and not needed for listing.
+
+    text = Config.fromfile(configs[name], import_custom_modules=False).pretty_text
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    destination.write_text(text, encoding='utf-8')
+    return destination
