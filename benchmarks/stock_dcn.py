@@ -3,7 +3,6 @@
 from pathlib import Path
 from types import SimpleNamespace
 
-import mmcv.ops
 from torch.utils.cpp_extension import load_inline
 
 from dbnetpp_plugin.compat.missing_names import has_compiled_operators
@@ -13,6 +12,8 @@ _FUNCTIONS = ('modulated_deform_conv_forward', 'modulated_deform_conv_backward')
 
 def compiled_dcnv2() -> type:
     """The stock layer. mmcv-lite's wheel carries the C++ sources, which take a minute to build."""
+    import mmcv.ops  # On mmcv-lite, only after the plugin.
+
     if not has_compiled_operators():
         sources = Path(mmcv.ops.__file__).parent / 'csrc'
         built = load_inline(
