@@ -7,7 +7,7 @@ from typing import Any
 from mmengine.hooks import Hook
 from mmengine.runner import Runner
 
-from ..geometry.polygons import as_points, repair
+from ..geometry.polygons import as_points, repair_all
 
 # Counting all of SynthText would take minutes.
 _MAX_COUNTED_IMAGES = 5000
@@ -36,11 +36,12 @@ class LabelCheckHook(Hook):
 
 def _verdicts(dataset: Any, indices: range) -> Iterator[str]:
     for index in indices:
-        for instance in dataset.get_data_info(index)['instances']:
-            points = as_points(instance.get('polygon', ()))
+        instances = dataset.get_data_info(index)['instances']
+        labelled = [as_points(instance.get('polygon', ())) for instance in instances]
+        for instance, points, outline in zip(instances, labelled, repair_all(labelled), strict=True):
             if instance.get('ignore'):
                 yield _DONT_CARE
-            elif (outline := repair(points)) is None:
+            elif outline is None:
                 yield _BROKEN
             else:
                 yield _SOUND if outline is points else _REPAIRED

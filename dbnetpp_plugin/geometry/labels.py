@@ -12,7 +12,8 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .polygons import as_points, fill, repair
+from .distance import distance_fields
+from .polygons import as_points, fill, repair_all
 
 KERNEL, KERNEL_MASK, BORDER, BORDER_MASK = range(4)
 BORDER_PEAK = 255
@@ -46,81 +47,46 @@ def draw_labels(
     """
     maps = np.zeros((4, *size), np.uint8)
     maps[KERNEL_MASK] = 1
-    for polygon, dont_care in zip(polygons, ignored, strict=True):
-        points = as_points(polygon)
-        outline = repair(points)
+    labelled = [as_points(polygon) for polygon in polygons]
+    texts = []
+    for points, outline, dont_care in zip(labelled, repair_all(labelled), ignored, strict=True):
         if outline is None:
             if len(finite := points[np.isfinite(points).all(axis=1)]):
                 fill(maps[KERNEL_MASK], cv2.convexHull(finite)[:, 0], 0)
-        elif dont_care or _is_too_small(outline, settings.min_sidelength):
+        elif dont_care or is_too_small(outline, settings.min_sidelength):
             fill(maps[KERNEL_MASK], outline, 0)
         else:
-            _draw_instance(maps, outline, settings.shrink_ratio)
+            texts.append(outline)
+    offsets = [
+        cv2.contourArea(text) * (1 - settings.shrink_ratio**2) / cv2.arcLength(text, closed=True)
+        for text in texts
+    ]
+    for index, top, left, distance in distance_fields(texts, offsets, size):
+        window = maps[:, top : top + distance.shape[0], left : left + distance.shape[1]]
+        _draw_instance(window, texts[index] - np.float32([left, top]), offsets[index], distance)
     return maps
 
 
-def _is_too_small(outline: np.ndarray, min_sidelength: float) -> bool:
+def is_too_small(outline: np.ndarray, min_sidelength: float) -> bool:
     return cv2.contourArea(outline) < 1 or min(cv2.minAreaRect(outline)[1]) < min_sidelength
 
 
-def _draw_instance(maps: np.ndarray, outline: np.ndarray, shrink_ratio: float) -> None:
-    offset = cv2.contourArea(outline) * (1 - shrink_ratio**2) / cv2.arcLength(outline, closed=True)
-    left, top, right, bottom = _windows(outline[None], offset, maps.shape[1:])[0]
-    if left == right or top == bottom:
-        return
-    window = maps[:, top:bottom, left:right]
-    outline = outline - np.array([left, top], np.float32)
-    distance = _distance_to_outline(outline, offset, window.shape[1:])
+def _draw_instance(
+    window: np.ndarray, outline: np.ndarray, offset: float, distance: np.ndarray
+) -> None:
     inside = np.zeros(distance.shape, np.uint8)
     fill(inside, outline, 1)
     near = (distance < 1).view(np.uint8)
     kernel = (inside > near).view(np.uint8)
     border = cv2.convertScaleAbs(distance, alpha=-BORDER_PEAK, beta=BORDER_PEAK)
-
-    window[KERNEL] |= kernel
-    window[BORDER_MASK] |= inside | near
-    np.maximum(window[BORDER], border, out=window[BORDER])
+    for index, layer in ((KERNEL, kernel), (BORDER, border), (BORDER_MASK, inside | near)):
+        cv2.max(window[index], layer, dst=window[index])
     # Erased parts are rare, so look for them on a coarse grid first.
-    step = max(1, int(offset / 4))
-    if _erased(inside[::step, ::step], kernel[::step, ::step], offset / step).any():
-        window[KERNEL_MASK][_erased(inside, kernel, offset)] = 0
+    step, reach = max(1, int(offset / 4)), _KERNEL_REACH * offset
+    coarse = np.s_[::step, ::step]
+    if cv2.norm(_distance_to(kernel[coarse]), cv2.NORM_INF, inside[coarse]) * step > reach:
+        window[KERNEL_MASK][(_distance_to(kernel) > reach) & inside.view(bool)] = 0
 
 
-def _erased(inside: np.ndarray, kernel: np.ndarray, offset: float) -> np.ndarray:
-    to_kernel = cv2.distanceTransform(1 - kernel, cv2.DIST_L2, 3)
-    return (to_kernel > _KERNEL_REACH * offset) & inside.view(bool)
-
-
-def _windows(shapes: np.ndarray, margin: float, size: tuple[int, ...]) -> list[list[int]]:
-    """(left, top, right, bottom) of the pixels within `margin` of each (points, 2) shape's box."""
-    boxes = np.concatenate([shapes.min(axis=1) - margin, shapes.max(axis=1) + margin], axis=1)
-    return np.minimum(np.maximum(boxes + 0.5, 0), size[::-1] * 2).astype(int).tolist()
-
-
-def _distance_to_outline(outline: np.ndarray, offset: float, size: tuple[int, ...]) -> np.ndarray:
-    """Each pixel centre's distance to the nearest edge, in offsets and at most 1."""
-    edges = np.stack([outline, np.concatenate([outline[1:], outline[:1]])], axis=1)
-    edges = edges[(edges[:, 0] != edges[:, 1]).any(axis=1)]
-    spans = edges[:, 1] - edges[:, 0]
-    lengths = np.hypot(*spans.T)
-    direction = spans / (lengths[:, None] * offset)
-    middles = edges[:, 0] + spans / 2
-
-    # A pixel's place along and across an edge is a term of its column plus one of its row.
-    dx = np.arange(0.5, size[1], dtype=np.float32) - middles[:, :1]
-    dy = np.arange(0.5, size[0], dtype=np.float32) - middles[:, 1:]
-    of_column = direction[:, :, None, None] * dx[:, None, None, :]
-    of_row = (direction[:, ::-1] * np.float32([1, -1]))[:, :, None, None] * dy[:, None, :, None]
-
-    distance = np.ones(size, np.float32)
-    half_lengths = (lengths / (2 * offset)).tolist()
-    for edge, (left, top, right, bottom) in enumerate(_windows(edges, offset, size)):
-        if left == right or top == bottom:
-            continue
-        along, across = of_column[edge, :, :, left:right] + of_row[edge, :, top:bottom]
-        np.abs(along, out=along)
-        along -= half_lengths[edge]
-        cv2.threshold(along, 0, 0, cv2.THRESH_TOZERO, dst=along)
-        nearest = distance[top:bottom, left:right]
-        cv2.min(nearest, cv2.magnitude(along, across), dst=nearest)
-    return distance
+def _distance_to(region: np.ndarray) -> np.ndarray:
+    return cv2.distanceTransform(region ^ 1, cv2.DIST_L2, 3)

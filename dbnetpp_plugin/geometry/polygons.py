@@ -1,10 +1,13 @@
-"""Checking, repairing and filling single polygons."""
+"""Checking, repairing and filling polygons."""
+
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
+_EMPTY = shapely.Polygon()
 _FRACTION_BITS = 4
 # A self-crossing outline is trusted if one loop holds this share of its area.
 _MAIN_LOOP_SHARE = 0.9
@@ -15,13 +18,31 @@ def as_points(polygon: ArrayLike) -> np.ndarray:
     return np.array(polygon, dtype=np.float32).reshape(-1, 2)
 
 
-def repair(points: np.ndarray) -> np.ndarray | None:
-    """`points` itself if it is a valid outline, else a mended one, or None if that is guesswork."""
+def as_shapes(outlines: Sequence[np.ndarray]) -> np.ndarray:
+    """A shapely polygon for each (points, 2) outline; an empty one if it has under three points."""
+    shapes = np.full(len(outlines), _EMPTY)
+    usable = [index for index, points in enumerate(outlines) if len(points) >= 3]
+    if usable:
+        owners = np.repeat(np.arange(len(usable)), [len(outlines[index]) for index in usable])
+        points = np.concatenate([outlines[index] for index in usable])
+        # GEOS cannot close a ring at NaN; a point at infinity makes it invalid instead.
+        points = np.where(np.isnan(points), np.inf, points)
+        shapes[usable] = shapely.polygons(shapely.linearrings(points, indices=owners))
+    return shapes
+
+
+def repair_all(outlines: Sequence[np.ndarray]) -> list[np.ndarray | None]:
+    """Each outline itself if it is valid, else a mended one, or None if that is guesswork."""
+    shapes = as_shapes(outlines)
+    return [
+        points if is_valid and len(points) >= 3 else _mend(points, shape)
+        for points, shape, is_valid in zip(outlines, shapes, shapely.is_valid(shapes), strict=True)
+    ]
+
+
+def _mend(points: np.ndarray, shape: shapely.Polygon) -> np.ndarray | None:
     if len(points) < 3 or not np.isfinite(points).all():
         return None
-    shape = shapely.polygons(points)
-    if shape.is_valid:
-        return points
     if len(np.unique(points, axis=0)) == 4:
         # Corners in Z order.
         mended = shape.convex_hull

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from ..ops.binarization import binary_logits
 
 Samples = Sequence[TextDetDataSample]
+Size = Sequence[int]
 
 
 @MODELS.register_module()
@@ -38,13 +39,17 @@ class DBPlusHead(DBHead):
         """Return (N, H, W) maps: P for 'predict', (P's logits, T, B) for 'loss', all for 'both'."""
         if mode not in ('predict', 'loss', 'both'):
             raise ValueError(f"mode must be 'predict', 'loss' or 'both', got {mode!r}")
-        logits = _fit_to_input(_run_branch(self.binarize, img), data_samples)
-        prob = logits.sigmoid()
+        size = data_samples[0].get('batch_input_shape') if data_samples else None
         if mode == 'predict':
-            return prob
-        threshold = _fit_to_input(_run_branch(self.threshold, img), data_samples).sigmoid()
-        maps = (logits, threshold, binary_logits(prob, threshold).sigmoid())
-        return maps if mode == 'loss' else (*maps, prob)
+            return _fit_to_input(_run_branch(self.binarize, img), size).sigmoid()
+        maps = self.training_maps(img, size)
+        return maps if mode == 'loss' else (*maps, maps[0].sigmoid())
+
+    def training_maps(self, features: Tensor, size: Size | None) -> tuple[Tensor, Tensor, Tensor]:
+        """P's logits, T and B, for an input of that height and width."""
+        logits = _fit_to_input(_run_branch(self.binarize, features), size)
+        threshold = _fit_to_input(_run_branch(self.threshold, features), size).sigmoid()
+        return logits, threshold, binary_logits(logits.sigmoid(), threshold).sigmoid()
 
     def predict(self, x: Tensor, batch_data_samples: Samples) -> Samples:
         if self._decodes_binary_map:
@@ -89,10 +94,10 @@ def _children_side_by_side(upsample: Any, x: Tensor) -> Tensor:
     return out.reshape(*out.shape[:2], -1, upsample.out_channels).permute(0, 3, 1, 2)
 
 
-def _fit_to_input(logits: Tensor, samples: Samples | None) -> Tensor:
+def _fit_to_input(logits: Tensor, size: Size | None) -> Tensor:
     """(N, H, W) in the input's pixels, also when the finest level's stride is not 4."""
-    if samples and 'batch_input_shape' in samples[0]:
-        height, width = samples[0].batch_input_shape
+    if size is not None:
+        height, width = size
         scale = 2.0 ** round(math.log2(max(height, width) / max(logits.shape[2:])))
         if scale != 1:
             logits = F.interpolate(logits, scale_factor=scale, mode='bilinear')

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from mmocr.models.textdet.module_losses.base import BaseTextDetModuleLoss
 from mmocr.registry import MODELS
 from mmocr.structures import TextDetDataSample
@@ -57,19 +58,30 @@ class DBPlusLoss(BaseTextDetModuleLoss):
 
     def forward(self, preds: Sequence[Tensor], data_samples: Samples) -> dict[str, Tensor]:
         """`preds` are P's logits, T and B, each (N, H, W)."""
-        targets = self._targets(data_samples, preds[0].shape[1:], preds[0].device)
-        return self.compare(preds, targets)
+        labels = self.stack_labels(data_samples, preds[0].shape[1:], preds[0].device)
+        return self.compare(preds, labels)
 
     def get_targets(self, data_samples: Samples) -> tuple[Tensor, ...]:
         """The kernel, its mask, T's target and its mask, each (N, H, W); padding is masked."""
         shapes = [sample.get('batch_input_shape', sample.img_shape)[:2] for sample in data_samples]
-        return self._targets(
-            data_samples, [max(sides) for sides in zip(*shapes, strict=True)], 'cpu'
-        )
+        size = [max(sides) for sides in zip(*shapes, strict=True)]
+        return self._targets(self.stack_labels(data_samples, size, torch.device('cpu')))
 
-    def compare(self, preds: Sequence[Tensor], targets: Sequence[Tensor]) -> dict[str, Tensor]:
+    def stack_labels(self, samples: Samples, size: Sequence[int], device: torch.device) -> Tensor:
+        """uint8, (4, N, H, W)."""
+        padded = []
+        for sample in samples:
+            maps = labels_of(sample, self.label_settings).to(device)
+            height, width = maps.shape[1:]
+            if height > size[0] or width > size[1]:
+                raise ValueError(f'The labels are {height}×{width}, but the maps {tuple(size)}')
+            margins = (0, size[1] - width, 0, size[0] - height)
+            padded.append(F.pad(maps, margins) if any(margins) else maps)
+        return torch.stack(padded, dim=1) if len(padded) > 1 else padded[0][:, None]
+
+    def compare(self, preds: Sequence[Tensor], labels: Tensor) -> dict[str, Tensor]:
         """The losses as a function of tensors alone, in fp32."""
-        kernel, kernel_mask, border, border_mask = targets
+        kernel, kernel_mask, border, border_mask = self._targets(labels)
         logits, threshold, binary = (pred.float() for pred in preds)
         # B's own logits keep the gradient that a saturated or half-precision B has lost.
         if self.db_takes_logits or preds[2].dtype != torch.float32:
@@ -81,17 +93,8 @@ class DBPlusLoss(BaseTextDetModuleLoss):
         losses['loss_db'] = self.loss_db(binary, kernel, kernel_mask)
         return losses
 
-    def _targets(
-        self, samples: Samples, size: Sequence[int], device: torch.device | str
-    ) -> tuple[Tensor, ...]:
-        batch = torch.zeros(4, len(samples), *size, dtype=torch.uint8, device=device)
-        for index, sample in enumerate(samples):
-            maps = labels_of(sample, self.label_settings)
-            height, width = maps.shape[1:]
-            if height > size[0] or width > size[1]:
-                raise ValueError(f'The labels are {height}×{width}, but the maps {tuple(size)}')
-            batch[:, index, :height, :width].copy_(maps, non_blocking=batch.is_cuda)
-        targets = batch.float()
+    def _targets(self, labels: Tensor) -> tuple[Tensor, ...]:
+        targets = labels.float()
         targets[BORDER].mul_((self.thr_max - self.thr_min) / BORDER_PEAK).add_(self.thr_min)
         return targets.unbind()
 

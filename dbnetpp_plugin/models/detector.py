@@ -1,14 +1,42 @@
 """The detector that holds the backbone, the neck and the head."""
 
+from collections.abc import Callable, Sequence
+from typing import Any
+
 import torch
 from mmocr.models.textdet import DBNet
 from mmocr.registry import MODELS
-from torch import Tensor
+from mmocr.structures import TextDetDataSample
+from torch import Tensor, nn
+
+Losses = dict[str, Tensor]
 
 
 @MODELS.register_module()
 class DBPlusNet(DBNet):
-    """MMOCR's `DBNet` in channels-last memory, where convolutions and `FastDCNv2` are fastest."""
+    """MMOCR's `DBNet` in channels-last memory, where convolutions and `FastDCNv2` are fastest.
+
+    Attributes:
+        compiled_losses: Compiled versions of `tensor_loss`, by the shape of their input.
+    """
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.compiled_losses: dict[torch.Size, Callable[[Tensor, Tensor], Losses]] = {}
+        # MMEngine's own `to` takes only devices.
+        nn.Module.to(self, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def extract_feat(self, inputs: Tensor) -> Tensor:
         return super().extract_feat(inputs.contiguous(memory_format=torch.channels_last))
+
+    def loss(self, inputs: Tensor, data_samples: Sequence[TextDetDataSample]) -> Losses:
+        compiled = self.compiled_losses.get(inputs.shape)
+        if compiled is None:
+            return super().loss(inputs, data_samples)
+        loss = self.det_head.module_loss
+        return compiled(inputs, loss.stack_labels(data_samples, inputs.shape[2:], inputs.device))
+
+    def tensor_loss(self, inputs: Tensor, labels: Tensor) -> Losses:
+        """The network and its loss as one function of tensors, which never waits for the device."""
+        maps = self.det_head.training_maps(self.extract_feat(inputs), inputs.shape[2:])
+        return self.det_head.module_loss.compare(maps, labels)
