@@ -14,6 +14,7 @@ from .compat import missing_names, stack
 
 _COMPONENTS = (
     'models.asf_neck',
+    'models.data_preprocessor',
     'models.db_head',
     'models.db_loss',
     'models.detector',
@@ -22,7 +23,15 @@ _COMPONENTS = (
     'datasets.db_labels',
     'datasets.dataset',
     'datasets.random_crop',
+    'evaluation.metric',
+    'evaluation.pictures',
+    'engine.averaging',
+    'engine.checkpoint_hook',
+    'engine.fast_paths',
     'engine.guards',
+    'engine.loss_monitor',
+    'engine.optimizer',
+    'engine.train_loop',
 )
 
 stack.check_versions()

@@ -5,7 +5,7 @@ _base_ = 'runtime.py'
 model = dict(
     type='DBPlusNet',
     data_preprocessor=dict(
-        type='TextDetDataPreprocessor',
+        type='DBPlusDataPreprocessor',
         mean=[123.675, 116.28, 103.53],
         std=[58.395, 57.12, 57.375],
         bgr_to_rgb=True,
@@ -34,6 +34,7 @@ model = dict(
 
 optim_wrapper = dict(
     type='OptimWrapper',
+    constructor='AutoOptimWrapperConstructor',
     optimizer=dict(type='AdamW', lr=5e-4, weight_decay=0.05),
     # At the full rate, one step of Adam can move a sampling point by a pixel.
     paramwise_cfg=dict(custom_keys=dict(conv_offset=dict(lr_mult=0.1))),
@@ -43,5 +44,6 @@ param_scheduler = [
     dict(type='LinearLR', start_factor=0.01, by_epoch=False, end=100),
     dict(type='PolyLR', power=0.9, by_epoch=False),
 ]
-train_cfg = dict(type='EpochBasedTrainLoop', max_epochs=300, val_interval=20)
+train_cfg = dict(type='StreamingTrainLoop', max_epochs=300, val_interval=20)
+custom_hooks = [dict(type='WeightAverageHook')]
 auto_scale_lr = dict(base_batch_size=16)

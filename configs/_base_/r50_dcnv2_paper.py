@@ -13,7 +13,9 @@ model = dict(
 optim_wrapper = dict(
     _delete_=True,
     type='OptimWrapper',
+    constructor='AutoOptimWrapperConstructor',
     optimizer=dict(type='SGD', lr=0.007, momentum=0.9, weight_decay=1e-4),
 )
 param_scheduler = [dict(type='PolyLR', power=0.9, by_epoch=False)]
 train_cfg = dict(max_epochs=1200)
+custom_hooks = []

@@ -10,9 +10,11 @@ resume = False
 
 default_hooks = dict(
     logger=dict(type='LoggerHook', interval=20),
-    checkpoint=dict(type='CheckpointHook', interval=20, max_keep_ckpts=3),
+    runtime_info=dict(type='LossMonitorHook'),
+    fast_paths=dict(type='FastPathHook'),
+    checkpoint=dict(type='SafeCheckpointHook', interval=20, max_keep_ckpts=3),
     sync_buffer=dict(type='SyncBuffersHook'),
-    visualization=dict(type='VisualizationHook', enable=False),
+    visualization=dict(type='MatchPicturesHook', enable=False),
 )
 log_processor = dict(type='LogProcessor', window_size=20, by_epoch=True)
 visualizer = dict(
@@ -22,5 +24,5 @@ visualizer = dict(
 val_cfg = dict(type='ValLoop')
 test_cfg = dict(type='TestLoop')
 # One score threshold: the best of several, chosen on the test set, would flatter the result.
-val_evaluator = dict(type='HmeanIOUMetric', pred_score_thrs=dict(start=0.6, stop=1, step=1))
+val_evaluator = dict(type='TextDetMetric', score_thr=0.6)
 test_evaluator = val_evaluator

@@ -1,12 +1,17 @@
 """MMOCR's data set, with errors that say what to do."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
+import cv2
+from mmcv.transforms import LoadImageFromFile
 from mmengine.fileio import exists
+from mmengine.logging import print_log
 from mmocr.datasets import OCRDataset
 from mmocr.registry import DATASETS
 
+_MAX_UNREADABLE_IN_A_ROW = 50
 _LAYOUT = (
     '{"metainfo": {}, "data_list": [{"img_path": "imgs/1.jpg", "height": 480, "width": 640, '
     '"instances": [{"polygon": [x0, y0, x1, y1, ...], "ignore": false}]}]}'
@@ -15,6 +20,8 @@ _LAYOUT = (
 
 @DATASETS.register_module()
 class TextDetDataset(OCRDataset):
+    _unreadable_in_a_row = 0
+
     def load_data_list(self) -> list[dict[str, Any]]:
         if not exists(self.ann_file):
             raise FileNotFoundError(
@@ -33,6 +40,31 @@ class TextDetDataset(OCRDataset):
         if not images:
             raise ValueError(f'{self.ann_file} lists no images')
         return images
+
+    def prepare_data(self, idx: int) -> Any:
+        """None, which makes MMEngine draw another, if a training image cannot be read."""
+        results = self.get_data_info(idx)
+        path = results['img_path']
+        for transform in self.pipeline.transforms:
+            try:
+                results = transform(results)
+            except (OSError, cv2.error) as error:
+                if not isinstance(transform, LoadImageFromFile):
+                    raise
+                return self._skip_unreadable(path, error)
+            if results is None:
+                return None
+        self._unreadable_in_a_row = 0
+        return results
+
+    def _skip_unreadable(self, path: str, error: Exception) -> None:
+        problem = f'{path}, listed in {self.ann_file}, cannot be read: {str(error).strip()}'
+        if self.test_mode:
+            raise OSError(f'The test image {problem}') from None
+        self._unreadable_in_a_row += 1
+        if self._unreadable_in_a_row >= _MAX_UNREADABLE_IN_A_ROW:
+            raise OSError(f'Hardly any training image can be read. For one, {problem}') from None
+        print_log(f'Skipping an image: {problem}', 'current', logging.WARNING)
 
     def parse_data_info(self, raw_data_info: dict[str, Any]) -> dict[str, Any]:
         image = super().parse_data_info(raw_data_info)

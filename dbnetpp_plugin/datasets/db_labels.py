@@ -4,9 +4,18 @@ from typing import Any
 
 from mmcv.transforms import BaseTransform
 from mmocr.registry import TRANSFORMS
+from mmocr.structures import TextDetDataSample
+from torch import Tensor
 
 from ..geometry.labels import LabelSettings
 from ..models.sample_labels import attach_labels
+
+
+class LabelledSample(TextDetDataSample):
+    def pin_memory(self) -> 'LabelledSample':
+        """The data loader calls this, so that the maps upload while the device works."""
+        self.db_labels: Tensor = self.db_labels.pin_memory()
+        return self
 
 
 @TRANSFORMS.register_module()
@@ -26,5 +35,7 @@ class DBLabels(BaseTransform):
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
         if 'data_samples' not in results:
             raise ValueError('Put DBLabels after PackTextDetInputs, which would drop its maps')
-        attach_labels(results['data_samples'], self.settings)
-        return results
+        sample = LabelledSample()
+        sample.update(results['data_samples'])
+        attach_labels(sample, self.settings)
+        return {**results, 'data_samples': sample}

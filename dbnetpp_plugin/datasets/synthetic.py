@@ -6,6 +6,7 @@
 import argparse
 import json
 import string
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ import cv2
 import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+
+from ..geometry.polygons import fill
 
 _FONT_PATTERNS = ('DejaVuSans.ttf', 'DejaVuSerif.ttf', 'DejaVu*-*.ttf', 'STIXGeneral*.ttf')
 _POINTS_A_SIDE = 7
@@ -48,11 +51,13 @@ def _draw_scene(
     for _ in range(_PLACEMENT_TRIES):
         text = _draw_word(rng)
         font = ImageFont.truetype(fonts[rng.integers(len(fonts))], int(rng.integers(20, 44)))
-        ink, outline = _bend(rng, _render(text, font), size)
-        area = cv2.fillPoly(np.zeros_like(taken), [outline.round().astype(np.int32)], (1,))
+        draw_ink, outline = _bend(rng, _render(text, font), size)
+        area = np.zeros_like(taken)
+        fill(area, outline, 1)
         if outline.min() < 0 or outline.max() > size or (area & taken).any():
             continue
-        taken |= cv2.dilate(area, np.ones((9, 9), np.uint8))
+        ink = draw_ink()
+        cv2.max(taken, cv2.dilate(area, np.ones((9, 9), np.uint8)), taken)
         is_on_light = scene[area > 0].mean() > 127
         colour = rng.uniform(0, 70, 3) + (0 if is_on_light else 185)
         scene += (colour - scene) * (ink[..., None] / 255)
@@ -93,8 +98,10 @@ def _render(text: str, font: ImageFont.FreeTypeFont, margin: int = 2) -> np.ndar
     return np.asarray(strip)
 
 
-def _bend(rng: np.random.Generator, strip: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """Lay the strip along a random arc; return its ink, (size, size), and its outline."""
+def _bend(
+    rng: np.random.Generator, strip: np.ndarray, size: int
+) -> tuple[Callable[[], np.ndarray], np.ndarray]:
+    """Lay the strip along a random arc; return what draws its ink, and its outline."""
     height, width = strip.shape
     # Signed: a negative radius bends the other way. Points are complex numbers, x + iy.
     radius = rng.choice([-1, 1]) * max(width / rng.uniform(0.05, 2.2), 2 * height)
@@ -105,12 +112,14 @@ def _bend(rng: np.random.Generator, strip: np.ndarray, size: int) -> tuple[np.nd
     sides = np.r_[(radius + height / 2) * turns, (radius - height / 2) * turns[::-1]]
     outline = centre + up * sides
 
-    pixels = np.arange(0.5, size)
-    polar = (pixels + 1j * pixels[:, None] - centre) / (up * radius)
-    x = width / 2 + np.angle(polar) * radius - 0.5
-    y = height / 2 - (np.abs(polar) - 1) * radius - 0.5
-    ink = cv2.remap(strip, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR)
-    return ink, np.c_[outline.real, outline.imag]
+    def draw_ink() -> np.ndarray:
+        pixels = np.arange(0.5, size)
+        polar = ((pixels + 1j * pixels[:, None] - centre) / (up * radius)).astype(np.complex64)
+        x = width / 2 + np.angle(polar) * float(radius) - 0.5
+        y = height / 2 - (np.abs(polar) - 1) * float(radius) - 0.5
+        return cv2.remap(strip, x, y, cv2.INTER_LINEAR)
+
+    return draw_ink, np.c_[outline.real, outline.imag]
 
 
 def main() -> None:

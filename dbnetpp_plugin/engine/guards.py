@@ -1,4 +1,4 @@
-"""Stop the runs that would score zero in silence.
+"""Stop the runs that would score zero, or lose their progress, in silence.
 
 They attach to the runner itself, as a user's config that only changes a `type` lists no hook
 of ours. A model without our components is left as it is.
@@ -7,10 +7,12 @@ of ours. A model without our components is left as it is.
 from collections.abc import Callable
 from typing import Any
 
+from mmengine.optim import OptimWrapper
 from mmengine.runner import Runner
 from wrapt import patch_function_wrapper
 
 from .label_check import LabelCheckHook
+from .resuming import resume_or_start
 
 
 def _model_has(runner: Runner, attribute: str) -> bool:
@@ -44,3 +46,20 @@ def _require_whole_checkpoint(
 
     load = load_strictly if _model_has(runner, 'requires_whole_checkpoint') else load_checkpoint
     return load(*args, **kwargs)
+
+
+@patch_function_wrapper(Runner, 'load_or_resume')
+def _resume_own_run(
+    load_or_resume: Callable[[], None], runner: Runner, args: tuple, kwargs: dict[str, Any]
+) -> None:
+    if (
+        runner._resume
+        and not runner._has_loaded
+        and _model_has(runner, 'requires_whole_checkpoint')
+    ):
+        # Only training has built its optimiser by now.
+        if isinstance(runner.optim_wrapper, OptimWrapper):
+            return resume_or_start(runner)
+        # A test scores the weights that it is given, whatever the config says about resuming.
+        runner._resume = not runner._load_from
+    return load_or_resume()

@@ -7,6 +7,7 @@ from typing import Any
 from mmengine.hooks import Hook
 from mmengine.runner import Runner
 
+from ..datasets.wrappers import leaf_datasets
 from ..geometry.polygons import as_points, repair_all
 
 # Counting all of SynthText would take minutes.
@@ -27,8 +28,9 @@ class LabelCheckHook(Hook):
         counts = Counter(_verdicts(dataset, counted))
         summary = ', '.join(f'{counts[v]} {v}' for v in (_SOUND, _REPAIRED, _BROKEN, _DONT_CARE))
         if not any(verdict in (_SOUND, _REPAIRED) for verdict in _verdicts(dataset, everything)):
+            files = ', '.join(str(part.ann_file) for part in leaf_datasets(dataset))
             raise ValueError(
-                f'There is no text to learn from in {", ".join(_label_files(dataset))}: '
+                f'There is no text to learn from in {files}: '
                 f'{summary}. Real text needs a polygon of three or more points and "ignore": false.'
             )
         runner.logger.info(f'Labels of {len(counted)} of {len(dataset)} training images: {summary}')
@@ -38,17 +40,12 @@ def _verdicts(dataset: Any, indices: range) -> Iterator[str]:
     for index in indices:
         instances = dataset.get_data_info(index)['instances']
         labelled = [as_points(instance.get('polygon', ())) for instance in instances]
-        for instance, points, outline in zip(instances, labelled, repair_all(labelled), strict=True):
+        for instance, points, outline in zip(
+            instances, labelled, repair_all(labelled), strict=True
+        ):
             if instance.get('ignore'):
                 yield _DONT_CARE
             elif outline is None:
                 yield _BROKEN
             else:
                 yield _SOUND if outline is points else _REPAIRED
-
-
-def _label_files(dataset: Any) -> list[str]:
-    if hasattr(dataset, 'ann_file'):
-        return [str(dataset.ann_file)]
-    wrapped = dataset.datasets if hasattr(dataset, 'datasets') else [dataset.dataset]
-    return [name for part in wrapped for name in _label_files(part)]

@@ -63,7 +63,9 @@ def draw_labels(
     ]
     for index, top, left, distance in distance_fields(texts, offsets, size):
         window = maps[:, top : top + distance.shape[0], left : left + distance.shape[1]]
-        _draw_instance(window, texts[index] - np.float32([left, top]), offsets[index], distance)
+        _draw_instance(
+            window, texts[index] - np.array([left, top], np.float32), offsets[index], distance
+        )
     return maps
 
 

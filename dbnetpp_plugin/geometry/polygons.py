@@ -1,4 +1,4 @@
-"""Checking, repairing and filling polygons."""
+"""Checking, repairing and drawing polygons."""
 
 from collections.abc import Sequence
 
@@ -19,29 +19,31 @@ def as_points(polygon: ArrayLike) -> np.ndarray:
 
 
 def as_shapes(outlines: Sequence[np.ndarray]) -> np.ndarray:
-    """A shapely polygon for each (points, 2) outline; an empty one if it has under three points."""
+    """A shapely polygon for each (points, 2) outline; empty if it has no three finite points."""
     shapes = np.full(len(outlines), _EMPTY)
     usable = [index for index, points in enumerate(outlines) if len(points) >= 3]
     if usable:
         owners = np.repeat(np.arange(len(usable)), [len(outlines[index]) for index in usable])
         points = np.concatenate([outlines[index] for index in usable])
-        # GEOS cannot close a ring at NaN; a point at infinity makes it invalid instead.
-        points = np.where(np.isnan(points), np.inf, points)
-        shapes[usable] = shapely.polygons(shapely.linearrings(points, indices=owners))
+        is_finite = np.isfinite(points)
+        rings = shapely.linearrings(np.where(is_finite, points, 0), indices=owners)
+        rings[owners[~is_finite.all(axis=1)]] = _EMPTY.exterior
+        shapes[usable] = shapely.polygons(rings)
     return shapes
 
 
 def repair_all(outlines: Sequence[np.ndarray]) -> list[np.ndarray | None]:
     """Each outline itself if it is valid, else a mended one, or None if that is guesswork."""
     shapes = as_shapes(outlines)
+    sound = shapely.is_valid(shapes) & ~shapely.is_empty(shapes)
     return [
-        points if is_valid and len(points) >= 3 else _mend(points, shape)
-        for points, shape, is_valid in zip(outlines, shapes, shapely.is_valid(shapes), strict=True)
+        points if is_sound else _mend(points, shape)
+        for points, shape, is_sound in zip(outlines, shapes, sound, strict=True)
     ]
 
 
 def _mend(points: np.ndarray, shape: shapely.Polygon) -> np.ndarray | None:
-    if len(points) < 3 or not np.isfinite(points).all():
+    if shape.is_empty:
         return None
     if len(np.unique(points, axis=0)) == 4:
         # Corners in Z order.
@@ -65,5 +67,14 @@ def outline_of(shape: shapely.Polygon) -> np.ndarray:
 
 def fill(canvas: np.ndarray, points: np.ndarray, value: int) -> None:
     """Set the pixels inside the polygon, and those that its outline passes through."""
-    centred = np.rint((points - 0.5) * (1 << _FRACTION_BITS)).astype(np.int32)
-    cv2.fillPoly(canvas, [centred], (value,), shift=_FRACTION_BITS)
+    cv2.fillPoly(canvas, [_for_opencv(points)], (value,), shift=_FRACTION_BITS)
+
+
+def stroke(picture: np.ndarray, polygon: ArrayLike, colour: Sequence[int], width: int) -> None:
+    points = _for_opencv(as_points(polygon))
+    cv2.polylines(picture, [points], True, colour, width, cv2.LINE_AA, _FRACTION_BITS)
+
+
+def _for_opencv(points: np.ndarray) -> np.ndarray:
+    """OpenCV draws in fixed point, with whole numbers at pixel centres."""
+    return np.rint((points - 0.5) * (1 << _FRACTION_BITS)).astype(np.int32)

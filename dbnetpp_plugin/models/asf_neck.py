@@ -94,7 +94,9 @@ class ASFNeck(FPNC):
             per_channel = attention.channel_wise(average[:, :, None, None])
             read = read + F.conv2d(per_channel, readers[:, :, None, None])
         logits, mean = read.split([self.num_outs, 1], dim=1)
-        return torch.sigmoid(logits + attention.spatial_wise(mean) * gate.sum(1)[:, None, None])
+        # Under autocast, an fp32 factor would turn the whole neck's output into fp32.
+        weight_sums = gate.sum(1).to(logits.dtype)[:, None, None]
+        return torch.sigmoid(logits + attention.spatial_wise(mean) * weight_sums)
 
 
 def _mean_under_taps(x: Tensor) -> Tensor:

@@ -16,6 +16,9 @@ from ..ops.binarization import binary_logits
 Samples = Sequence[TextDetDataSample]
 Size = Sequence[int]
 
+# From 0, the last layer learns only to push the background down, and text stalls at P = 0.5.
+_BACKGROUND_LOGIT = -2
+
 
 @MODELS.register_module()
 class DBPlusHead(DBHead):
@@ -27,11 +30,8 @@ class DBPlusHead(DBHead):
         kwargs.setdefault('module_loss', dict(type='DBPlusLoss'))
         kwargs.setdefault('postprocessor', dict(type='DBPlusPostprocessor', text_repr_type='quad'))
         super().__init__(in_channels, with_bias, **kwargs)
-        # PyTorch's default makes the first maps so noisy that mining hard negatives flattens
-        # them, and training then sits at a constant P for hundreds of steps.
-        for last in (self.binarize[6], self.threshold[6]):
-            nn.init.normal_(last.weight, std=0.01)
-            nn.init.zeros_(last.bias)
+        _start_smooth(self.binarize, _BACKGROUND_LOGIT)
+        _start_smooth(self.threshold, 0)
 
     def forward(
         self, img: Tensor, data_samples: Samples | None = None, mode: str = 'predict'
@@ -70,6 +70,19 @@ class DBPlusHead(DBHead):
     def _decode(self, maps: Sequence[Tensor], samples: Samples) -> Samples:
         _, _, binary, prob = maps
         return self.postprocessor([binary, prob] if self._decodes_binary_map else prob, samples)
+
+
+@torch.no_grad()
+def _start_smooth(branch: Any, logit: float) -> None:
+    """Start at a nearly flat map, without the checkerboard of transposed convolutions.
+
+    Mining hard negatives would flatten a noisy first map, and learn nothing for hundreds of steps.
+    """
+    first, last = branch[3], branch[6]
+    last.weight.normal_(std=0.01)
+    last.bias.fill_(logit)
+    for weight in (first.weight, last.weight):
+        weight.copy_(weight[:, :, :1, :1].clone())
 
 
 def _run_branch(branch: nn.Sequential, features: Tensor) -> Tensor:

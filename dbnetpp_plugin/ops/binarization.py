@@ -45,10 +45,11 @@ def top_k_weights(values: Tensor, eligible: Tensor, k: Tensor) -> Tensor:
     """
     bits = values.view(torch.int32) & 0x7FFFFFFF
     high, low = bits >> 16, bits & 0xFFFF
+    is_wanted = k > 0
     high_cut, k, _ = _cut(high, eligible, k)
     low_cut, k, ties = _cut(low, eligible & (high == high_cut), k)
     cut = (high_cut << 16) | low_cut
-    return torch.where(bits == cut, k / ties.clamp(min=1), bits > cut) * eligible
+    return torch.where(bits == cut, k / ties.clamp(min=1), bits > cut) * (eligible & is_wanted)
 
 
 def _cut(digits: Tensor, eligible: Tensor, k: Tensor) -> tuple[Tensor, Tensor, Tensor]:

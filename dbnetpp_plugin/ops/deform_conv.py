@@ -46,8 +46,8 @@ def deform_conv2d(
     # Half precision cannot tell neighbouring pixels apart on a large map.
     exact = torch.promote_types(offset.dtype, torch.float32)
     rows, cols = (
-        _tap_positions(size, *geometry, dtype=exact, device=features.device)
-        for size, *geometry in zip(
+        _tap_positions(exact, features.device, *geometry)
+        for geometry in zip(
             (height, width), weight.shape[2:], stride, padding, dilation, strict=True
         )
     )
@@ -84,13 +84,13 @@ def deform_conv2d(
 
 
 def _tap_positions(
+    dtype: torch.dtype,
+    device: torch.device,
     size: int,
     kernel: int,
     stride: int,
     padding: int,
     dilation: int,
-    dtype: torch.dtype,
-    device: torch.device,
 ) -> Tensor:
     """Where a plain convolution reads along one axis, as (outputs, kernel)."""
     reach = dilation * (kernel - 1)

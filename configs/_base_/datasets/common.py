@@ -2,8 +2,8 @@
 
 train_dataloader = dict(
     batch_size=16,
-    num_workers=8,
-    persistent_workers=True,
+    num_workers=12,
+    pin_memory=True,
     sampler=dict(type='DefaultSampler', shuffle=True),
     dataset=dict(
         type='TextDetDataset',

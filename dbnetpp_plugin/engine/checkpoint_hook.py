@@ -1,0 +1,82 @@
+"""Saving checkpoints so that a good one always remains."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from mmengine.hooks import CheckpointHook
+from mmengine.registry import HOOKS
+from mmengine.runner import Runner
+from wrapt import ObjectProxy
+
+
+@HOOKS.register_module()
+class SafeCheckpointHook(CheckpointHook):
+    """`CheckpointHook` that deletes only after it has saved, and never saves a diverged model.
+
+    Args:
+        minutes: Also save when an epoch ends, if the last checkpoint is this old.
+    """
+
+    def __init__(self, minutes: float = 10, **kwargs: Any) -> None:
+        # So that `save_best` needs no `rule`.
+        kwargs.setdefault('greater_keys', ['hmean', 'precision', 'recall'])
+        super().__init__(**kwargs)
+        self.minutes = minutes
+        self._loss = None
+
+    def before_train(self, runner: Runner) -> None:
+        super().before_train(runner)
+        self._saved_at = time.monotonic()
+
+    def after_train_iter(
+        self, runner: Runner, batch_idx: int, data_batch: Any = None, outputs: Any = None
+    ) -> None:
+        self._loss = outputs['loss'].detach()
+        super().after_train_iter(runner, batch_idx, data_batch, outputs)
+
+    def after_train_epoch(self, runner: Runner) -> None:
+        is_overdue = time.monotonic() - self._saved_at >= 60 * self.minutes
+        if is_overdue and self.by_epoch and self.interval > 0:
+            runner.logger.info(f'Saving checkpoint at {runner.epoch + 1} epochs')
+            self._save_checkpoint(runner)
+        else:
+            super().after_train_epoch(runner)
+
+    def _save_checkpoint(self, runner: Runner) -> None:
+        # At the very end, LossMonitorHook has already told a passing overflow from divergence.
+        is_last = runner.iter + (not self.by_epoch) >= runner.max_iters
+        if not (is_last or self._loss is None or self._loss.isfinite()):
+            runner.logger.warning('This checkpoint is left out, as the loss is not finite')
+            return
+        with self._removing_afterwards():
+            super()._save_checkpoint(runner)
+        self._saved_at = time.monotonic()
+
+    def _save_best_checkpoint(self, runner: Runner, metrics: dict[str, float]) -> None:
+        if self.save_best and (self._loss is None or self._loss.isfinite()):
+            with self._removing_afterwards():
+                super()._save_best_checkpoint(runner, metrics)
+
+    @contextmanager
+    def _removing_afterwards(self) -> Iterator[None]:
+        files: Any = self.file_backend  # type: ignore[has-type]
+        self.file_backend = deferring = _DeferredRemoval(files)
+        try:
+            yield
+        finally:
+            self.file_backend = files
+        # A best checkpoint can be rewritten under its old name.
+        current = {self.last_ckpt, getattr(self, 'best_ckpt_path', None)}
+        for path in deferring._self_paths - current:
+            files.remove(path)
+
+
+class _DeferredRemoval(ObjectProxy):
+    def __init__(self, files: Any) -> None:
+        super().__init__(files)
+        self._self_paths: set[str] = set()
+
+    def remove(self, path: str) -> None:
+        self._self_paths.add(path)

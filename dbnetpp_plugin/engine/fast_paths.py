@@ -1,0 +1,137 @@
+"""Half precision and compilation, each used only once it has agreed with the plain path."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any, NamedTuple
+
+import torch
+from mmengine.hooks import Hook
+from mmengine.model import is_model_wrapper
+from mmengine.registry import HOOKS
+from mmengine.runner import Runner
+from torch import Tensor, nn
+
+from .optimizer import AutocastOptimWrapper
+
+# Compiling takes minutes, which only this many steps or more can win back.
+MIN_STEPS_TO_COMPILE = 5000
+# A CUDA graph is warmed up, then recorded, and only then replayed.
+_CALLS_TO_REPLAY = 3
+_PRECISION_CHECK_IMAGES = 2
+_LOSS_TOLERANCE = 0.05
+_GRADIENT_NORM_FACTOR = 2
+
+
+class _Step(NamedTuple):
+    losses: Tensor
+    gradient_norms: Tensor
+
+
+@HOOKS.register_module()
+class FastPathHook(Hook):
+    """On the first batch, check half precision against fp32, then compile and check again.
+
+    Args:
+        compile: Whether to use `torch.compile`; by default for long runs on CUDA.
+        compile_options: Passed to `torch.compile`; by default CUDA graphs where they are safe.
+    """
+
+    def __init__(
+        self, compile: bool | None = None, compile_options: dict[str, Any] | None = None
+    ) -> None:
+        self.compile = compile
+        self.compile_options = compile_options
+        self._has_chosen = False
+
+    def before_train_iter(self, runner: Runner, batch_idx: int, data_batch: Any = None) -> None:
+        if self._has_chosen:
+            return
+        self._has_chosen = True
+        model = runner.model.module if is_model_wrapper(runner.model) else runner.model
+        batch = model.data_preprocessor(data_batch, True)
+        wrapper = runner.optim_wrapper
+        is_ours = isinstance(wrapper, AutocastOptimWrapper)
+        with _leaving_no_trace(model):
+            if is_ours and wrapper.cast_dtype != torch.float32:
+                _check_precision(runner, model, batch)
+            if self._should_compile(runner, model, batch['inputs']):
+                self._compile(runner, model, batch, wrapper.autocast if is_ours else nullcontext)
+
+    def _should_compile(self, runner: Runner, model: nn.Module, inputs: Tensor) -> bool:
+        if self.compile is not None:
+            return self.compile
+        return (
+            inputs.is_cuda
+            and torch.__version__ >= '2.6'
+            and hasattr(model, 'compiled_losses')
+            and runner.max_iters - runner.iter >= MIN_STEPS_TO_COMPILE
+        )
+
+    def _compile(
+        self, runner: Runner, model: Any, batch: dict[str, Any], autocast: Callable[[], Any]
+    ) -> None:
+        inputs, start = batch['inputs'], time.monotonic()
+        # A graph's next replay overwrites the gradients that accumulation would keep.
+        uses_graphs = inputs.is_cuda and runner.optim_wrapper._accumulative_counts == 1
+        options = self.compile_options or dict(mode='reduce-overhead' if uses_graphs else None)
+        plain = _step(model, batch, autocast)
+        try:
+            compiled = torch.compile(model.tensor_loss, dynamic=False, **options)
+            model.compiled_losses[inputs.shape] = compiled
+            for _ in range(_CALLS_TO_REPLAY):
+                _require_agreement(_step(model, batch, autocast), plain)
+        except Exception as error:  # No compiler, no memory, a wrong result: one remedy.
+            getattr(model, 'compiled_losses', {}).clear()
+            runner.logger.warning(f'torch.compile failed its check, so it stays off: {error}')
+            return
+        runner.logger.info(f'Compiled the network and loss in {time.monotonic() - start:.0f} s')
+
+
+def _check_precision(runner: Runner, model: nn.Module, batch: dict[str, Any]) -> None:
+    # On a few images, as the whole batch may not fit in fp32.
+    few = {key: values[:_PRECISION_CHECK_IMAGES] for key, values in batch.items()}
+    wrapper = runner.optim_wrapper
+    plain = _step(model, few, nullcontext)
+    try:
+        # fp16's small gradients need the scaling that they get in training.
+        scale = 256 if wrapper.cast_dtype == torch.float16 else 1
+        _require_agreement(_step(model, few, wrapper.autocast, scale), plain)
+    except (ArithmeticError, RuntimeError) as error:
+        runner.logger.warning(f'{wrapper.cast_dtype} failed its check, so fp32 runs: {error}')
+        wrapper.cast_dtype = torch.float32
+
+
+def _step(
+    model: Any, batch: dict[str, Any], autocast: Callable[[], Any], scale: float = 1
+) -> _Step:
+    """The losses, and the norm of the gradient of each of the model's main parts."""
+    with autocast():
+        losses = torch.stack(list(model(**batch, mode='loss').values()))
+    trained = {name: tensor for name, tensor in model.named_parameters() if tensor.requires_grad}
+    # Unlike `backward`, this does not wake DistributedDataParallel.
+    gradients = torch.autograd.grad(scale * losses.sum(), [*trained.values()], allow_unused=True)
+    by_part: dict[str, list[Tensor]] = {}
+    for name, gradient in zip(trained, gradients, strict=True):
+        if gradient is not None:
+            by_part.setdefault(name.partition('.')[0], []).append(gradient.norm())
+    norms = torch.stack([torch.stack(part).norm() for part in by_part.values()])
+    return _Step(losses.detach().cpu(), norms.cpu() / scale)
+
+
+def _require_agreement(fast: _Step, plain: _Step) -> None:
+    """Loose bounds: rounding alone changes which negatives are mined and which ReLUs fire."""
+    if not torch.allclose(fast.losses, plain.losses, _LOSS_TOLERANCE, _LOSS_TOLERANCE):
+        raise ArithmeticError(f'its losses are {fast.losses.tolist()}, not {plain.losses.tolist()}')
+    ratios = (fast.gradient_norms + 1e-8) / (plain.gradient_norms + 1e-8)
+    if not (torch.maximum(ratios, 1 / ratios) < _GRADIENT_NORM_FACTOR).all():
+        raise ArithmeticError(f'its gradients are {ratios.tolist()} times as large as they should')
+
+
+@contextmanager
+def _leaving_no_trace(model: nn.Module) -> Iterator[None]:
+    """Restore batch norm's statistics after trial steps."""
+    saved = [(buffer, buffer.clone()) for buffer in model.buffers()]
+    yield
+    for buffer, value in saved:
+        buffer.copy_(value)

@@ -1,0 +1,108 @@
+"""The optimiser at the precision and speed that the device allows."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from mmengine.logging import print_log
+from mmengine.optim import AmpOptimWrapper, DefaultOptimWrapperConstructor, OptimWrapper
+from mmengine.registry import OPTIM_WRAPPER_CONSTRUCTORS, OPTIMIZERS
+from torch import nn
+
+_DTYPES = ('bfloat16', 'float16', 'float32')
+
+
+def best_dtype(device: torch.device) -> str:
+    if device.type != 'cuda':
+        return 'float32'
+    # Older cards only emulate bf16.
+    return 'bfloat16' if torch.cuda.get_device_capability(device) >= (8, 0) else 'float16'
+
+
+class AutocastOptimWrapper(AmpOptimWrapper):
+    """`AmpOptimWrapper` for any device and precision; a non-finite gradient skips the step."""
+
+    def __init__(
+        self,
+        optimizer: torch.optim.Optimizer,
+        dtype: str | None = None,
+        loss_scale: str | float | dict[str, Any] = 'dynamic',
+        **kwargs: Any,
+    ) -> None:
+        # The parent's constructor refuses a CPU.
+        OptimWrapper.__init__(self, optimizer, **kwargs)
+        self.device = optimizer.param_groups[0]['params'][0].device
+        dtype = dtype or best_dtype(self.device)
+        if dtype not in _DTYPES:
+            raise ValueError(f'optim_wrapper.dtype must be one of {_DTYPES}, got {dtype!r}')
+        self.cast_dtype = getattr(torch, dtype)
+        # Only fp16 needs scaling, but a scaler fixed at 1 skips bad steps without a host read.
+        if dtype != 'float16':
+            loss_scale = 1.0
+        self._scale_update_param = None
+        options = loss_scale if isinstance(loss_scale, dict) else {}
+        if isinstance(loss_scale, int | float):
+            self._scale_update_param = options['init_scale'] = float(loss_scale)
+        if torch.__version__ >= '2.3':
+            supported = self.device.type in ('cpu', 'cuda')
+            self.loss_scaler = torch.amp.GradScaler(self.device.type, enabled=supported, **options)
+        else:
+            supported = self.device.type == 'cuda'
+            self.loss_scaler = torch.cuda.amp.GradScaler(enabled=supported, **options)
+
+    @contextmanager
+    def autocast(self) -> Iterator[None]:
+        if self.cast_dtype == torch.float32:
+            yield
+            return
+        with torch.autocast(self.device.type, self.cast_dtype):
+            yield
+
+    @contextmanager
+    def optim_context(self, model: nn.Module) -> Iterator[None]:
+        with OptimWrapper.optim_context(self, model), self.autocast():
+            yield
+
+
+@OPTIM_WRAPPER_CONSTRUCTORS.register_module()
+class AutoOptimWrapperConstructor(DefaultOptimWrapperConstructor):
+    """Build a fused optimiser in an `AutocastOptimWrapper`.
+
+    The choice is made here because MMOCR's `--amp` refuses any wrapper `type` but the stock ones.
+    """
+
+    def __call__(self, model: nn.Module) -> OptimWrapper:
+        if self.optim_wrapper_cfg.get('type') in (None, 'OptimWrapper', 'AmpOptimWrapper'):
+            self.optim_wrapper_cfg['type'] = AutocastOptimWrapper
+        if self._can_fuse(next(model.parameters()).device):
+            self.optimizer_cfg['fused'] = True
+        wrapper = super().__call__(model)
+        print_log(f'Training in {getattr(wrapper, "cast_dtype", torch.float32)}', 'current')
+        return wrapper
+
+    def add_params(
+        self, params: list[dict[str, Any]], module: nn.Module, prefix: str = '', **kwargs: Any
+    ) -> None:
+        """Merge equal groups: MMEngine makes one a parameter, and each costs a kernel launch."""
+        super().add_params(params, module, prefix, **kwargs)
+        if prefix:
+            return
+        merged: dict[str, dict[str, Any]] = {}
+        for group in params:
+            settings = {key: value for key, value in group.items() if key != 'params'}
+            merged.setdefault(repr(settings), dict(settings, params=[]))['params'] += group[
+                'params'
+            ]
+        params[:] = merged.values()
+
+    def _can_fuse(self, device: torch.device) -> bool:
+        kind = self.optimizer_cfg['type']
+        optimizer = OPTIMIZERS.get(kind) if isinstance(kind, str) else kind
+        return (
+            # Earlier fused kernels lack a CPU version, and refuse channels-last 1×1 weights.
+            torch.__version__ >= '2.4'
+            and device.type in ('cpu', 'cuda')
+            and optimizer in (torch.optim.Adam, torch.optim.AdamW, torch.optim.SGD)
+            and not self.optimizer_cfg.keys() & {'fused', 'foreach'}
+        )

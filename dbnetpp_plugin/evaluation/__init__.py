@@ -1,0 +1,1 @@
+"""The metric, its protocols, and pictures of what it counts."""

@@ -1,0 +1,117 @@
+"""Precision, recall and F of text detection."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from mmengine.evaluator import BaseMetric
+from mmengine.logging import print_log
+from mmocr.evaluation.functional import compute_hmean
+from mmocr.registry import METRICS
+
+from .diagnosis import explain_low_score
+from .overlaps import Overlaps, find_overlaps
+from .protocols import Credit, match_by_deteval, match_by_iou
+
+Protocol = Callable[[Overlaps], Credit]
+
+_ADVISED_THRESHOLDS = np.arange(30, 95, 5) / 100
+_NEAR_ZERO = 0.05
+
+
+@METRICS.register_module()
+class TextDetMetric(BaseMetric):
+    """MMOCR's `HmeanIOUMetric`, with its arguments, at one fixed score threshold.
+
+    It reports `hmean` (F), `precision`, `recall`, and `hmean_75`, the F at IoU 0.75.
+
+    Args:
+        pred_score_thrs: As in MMOCR, report the best of `np.arange(**pred_score_thrs)` instead.
+        score_thr: Detections that score less are left out.
+        protocol: 'iou', or Total-Text's 'deteval'.
+    """
+
+    default_prefix = 'icdar'
+
+    def __init__(
+        self,
+        match_iou_thr: float = 0.5,
+        ignore_precision_thr: float = 0.5,
+        pred_score_thrs: dict[str, float] | None = None,
+        strategy: str = 'vanilla',
+        collect_device: str = 'cpu',
+        prefix: str | None = None,
+        score_thr: float = 0.6,
+        protocol: str = 'iou',
+    ) -> None:
+        if strategy not in ('vanilla', 'max_matching'):
+            raise ValueError(f"strategy must be 'vanilla' or 'max_matching', got {strategy!r}")
+        if protocol not in ('iou', 'deteval'):
+            raise ValueError(f"protocol must be 'iou' or 'deteval', got {protocol!r}")
+        super().__init__(collect_device, prefix or ('deteval' if protocol == 'deteval' else None))
+        by_iou = partial(match_by_iou, maximally=strategy == 'max_matching')
+        self.match: Protocol = (
+            partial(by_iou, threshold=match_iou_thr) if protocol == 'iou' else match_by_deteval
+        )
+        self._match_tightly = partial(by_iou, threshold=0.75)
+        self.ignore_precision_thr = ignore_precision_thr
+        sweep: Any = pred_score_thrs
+        self.score_thrs = np.arange(**sweep) if sweep else np.array([score_thr])
+        if not len(self.score_thrs):
+            raise ValueError(f'pred_score_thrs={pred_score_thrs} holds no threshold')
+
+    def overlaps(self, sample: Mapping[str, Any]) -> Overlaps:
+        labels, detections = sample['gt_instances'], sample['pred_instances']
+        return find_overlaps(
+            labels['polygons'],
+            torch.as_tensor(labels['ignored']).cpu().numpy(),
+            detections['polygons'],
+            torch.as_tensor(detections['scores']).float().cpu().numpy(),
+            self.ignore_precision_thr,
+        )
+
+    def process(self, data_batch: Any, data_samples: Sequence[Mapping[str, Any]]) -> None:
+        # One result an image, so that MMEngine can drop the repeats that even out the ranks.
+        self.results += [self.overlaps(sample) for sample in data_samples]
+
+    def compute_metrics(self, results: list[Overlaps]) -> dict[str, float]:
+        threshold, metrics = _best(results, self.match, self.score_thrs)
+        metrics['hmean_75'] = _score(results, self._match_tightly, threshold)['hmean']
+        if len(self.score_thrs) > 1:
+            print_log(f'Reporting the best score threshold on this set, {threshold:g}', 'current')
+        else:
+            advised, best = _best(results, self.match, _ADVISED_THRESHOLDS)
+            print_log(
+                f'F is {metrics["hmean"]:.4f} at the fixed score threshold {threshold:g}. Advice '
+                f'only, tuned on this very set: score_thr={advised:g} gives {best["hmean"]:.4f}',
+                'current',
+            )
+        if metrics['hmean'] < _NEAR_ZERO or not any(r.counted_labels.any() for r in results):
+            cause = explain_low_score(results, threshold)
+            print_log(f'F is {metrics["hmean"]:.4f}: {cause}.', 'current', logging.WARNING)
+        return metrics
+
+
+def _best(
+    images: list[Overlaps], match: Protocol, thresholds: np.ndarray
+) -> tuple[float, dict[str, float]]:
+    scored = ((threshold, _score(images, match, threshold)) for threshold in thresholds)
+    return max(scored, key=lambda candidate: candidate[1]['hmean'])
+
+
+def _score(images: list[Overlaps], match: Protocol, threshold: float) -> dict[str, float]:
+    """Counts are pooled over the images."""
+    recalled = correct = 0.0
+    labels = detections = 0
+    for image in images:
+        image = image.scoring_at_least(threshold)
+        credit = match(image)
+        recalled += float(credit.labels.sum())
+        correct += float(credit.detections.sum())
+        labels += int(image.counted_labels.sum())
+        detections += int(image.counted_detections.sum())
+    recall, precision, hmean = compute_hmean(recalled, correct, labels, detections)
+    return dict(hmean=hmean, precision=precision, recall=recall)

@@ -1,0 +1,78 @@
+"""How one image's detections overlap its labels; every protocol starts from this."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import shapely
+from mmocr.utils import poly_make_valid
+from numpy.typing import ArrayLike
+
+from ..geometry.polygons import as_points, as_shapes
+
+
+@dataclass(frozen=True)
+class Overlaps:
+    """Arrays by label, by detection, and by overlapping pair of counted ones, in label order."""
+
+    label_areas: np.ndarray
+    counted_labels: np.ndarray
+    detection_areas: np.ndarray
+    counted_detections: np.ndarray
+    scores: np.ndarray
+    labels: np.ndarray
+    detections: np.ndarray
+    shared_areas: np.ndarray
+
+    @property
+    def ious(self) -> np.ndarray:
+        both = self.label_areas[self.labels] + self.detection_areas[self.detections]
+        return self.shared_areas / (both - self.shared_areas)
+
+    def scoring_at_least(self, threshold: float) -> 'Overlaps':
+        counted = self.counted_detections & (self.scores >= threshold)
+        kept = counted[self.detections]
+        return replace(
+            self,
+            counted_detections=counted,
+            labels=self.labels[kept],
+            detections=self.detections[kept],
+            shared_areas=self.shared_areas[kept],
+        )
+
+
+def find_overlaps(
+    labels: Sequence[ArrayLike],
+    ignored: ArrayLike,
+    detections: Sequence[ArrayLike],
+    scores: ArrayLike,
+    ignore_share: float,
+) -> Overlaps:
+    """Leave out don't-care labels, and detections with over `ignore_share` inside one of them."""
+    shapes = as_shapes([as_points(polygon) for polygon in (*labels, *detections)])
+    label_shapes, detection_shapes = np.split(shapes, [len(labels)])
+    # A label of one or two points outlines nothing.
+    counted_labels = ~np.asarray(ignored, bool) & ~shapely.is_empty(label_shapes)
+    # Mended as MMOCR's metric does it, so that the scores are equal.
+    for index in np.flatnonzero(~shapely.is_valid(shapes)):
+        shapes[index] = poly_make_valid(shapes[index])
+    detection_areas = shapely.area(detection_shapes)
+
+    pairs = shapely.STRtree(detection_shapes).query(label_shapes, 'intersects')
+    label, detection = pairs[:, np.lexsort(pairs[::-1])]
+    shared = shapely.area(shapely.intersection(label_shapes[label], detection_shapes[detection]))
+
+    counted_detections = np.ones(len(detections), bool)
+    is_inside = shared > ignore_share * detection_areas[detection]
+    counted_detections[detection[is_inside & ~counted_labels[label]]] = False
+    kept = counted_labels[label] & counted_detections[detection] & (shared > 0)
+    return Overlaps(
+        label_areas=shapely.area(label_shapes),
+        counted_labels=counted_labels,
+        detection_areas=detection_areas,
+        counted_detections=counted_detections,
+        scores=np.asarray(scores, np.float32),
+        labels=label[kept],
+        detections=detection[kept],
+        shared_areas=shared[kept],
+    )

@@ -1,0 +1,86 @@
+"""Pictures of hits, misses and false alarms, for `mim test --show-dir`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from mmengine.runner import Runner
+from mmocr.engine import VisualizationHook
+from mmocr.registry import HOOKS
+
+from ..datasets.wrappers import leaf_datasets
+from ..geometry.polygons import stroke
+from .metric import TextDetMetric
+
+# RGB, and apart in brightness too.
+COLOURS = {
+    'hit': (0, 230, 0),
+    'miss': (255, 0, 0),
+    'false alarm': (255, 200, 0),
+    'ignored': (150, 150, 150),
+}
+_FONT = cv2.FONT_HERSHEY_SIMPLEX
+
+
+@HOOKS.register_module()
+class MatchPicturesHook(VisualizationHook):
+    """MMOCR's `VisualizationHook`, drawing exactly what the run's `TextDetMetric` counts."""
+
+    def after_val_iter(self, runner: Runner, batch_idx: int, data_batch: Any, outputs: Any) -> None:
+        if self.enable and (runner.iter + batch_idx) % self.interval == 0:
+            self._draw(runner, runner.val_loop, outputs, runner.iter + batch_idx)
+
+    def after_test_iter(
+        self, runner: Runner, batch_idx: int, data_batch: Any, outputs: Any
+    ) -> None:
+        if self.enable:
+            self._draw(runner, runner.test_loop, outputs, batch_idx)
+
+    def _draw(self, runner: Runner, loop: Any, samples: Sequence[Any], step: int) -> None:
+        ours = (metric for metric in loop.evaluator.metrics if isinstance(metric, TextDetMetric))
+        metric = next(ours, None) or TextDetMetric()
+        # The pipeline's own loader gives the labels' frame, whether or not it heeds EXIF.
+        load = leaf_datasets(loop.dataloader.dataset)[0].pipeline.transforms[0]
+        for sample in samples:
+            image = load(dict(img_path=sample.img_path))['img'].astype(np.uint8)
+            picture = draw_verdicts(image[..., ::-1], verdicts(metric, sample.to_dict()))
+            name = Path(sample.img_path).stem
+            if self.show:
+                runner.visualizer.show(picture, name, self.wait_time)
+            else:
+                runner.visualizer.add_image(name, picture, step)
+
+
+def verdicts(metric: TextDetMetric, sample: dict[str, Any]) -> dict[str, list[np.ndarray]]:
+    """The polygons to draw in each of `COLOURS`."""
+    overlaps = metric.overlaps(sample).scoring_at_least(metric.score_thrs[0])
+    credit = metric.match(overlaps)
+    labels, detections = (sample[f'{kind}_instances']['polygons'] for kind in ('gt', 'pred'))
+    chosen = {
+        'hit': (detections, credit.detections > 0),
+        'miss': (labels, overlaps.counted_labels & (credit.labels == 0)),
+        'false alarm': (detections, overlaps.counted_detections & (credit.detections == 0)),
+        'ignored': (labels, ~overlaps.counted_labels),
+    }
+    return {
+        verdict: [polygons[index] for index in np.flatnonzero(mask)]
+        for verdict, (polygons, mask) in chosen.items()
+    }
+
+
+def draw_verdicts(image: np.ndarray, polygons: dict[str, list[np.ndarray]]) -> np.ndarray:
+    """An RGB picture of the image's size, with the counts in a corner as its key."""
+    picture = np.array(image, order='C')
+    scale = max(1.0, max(image.shape) / 500)
+    for row, (verdict, colour) in enumerate(COLOURS.items(), start=1):
+        for polygon in polygons[verdict]:
+            stroke(picture, polygon, colour, round(1.5 * scale))
+        if polygons[verdict]:
+            text, size = f'{verdict}: {len(polygons[verdict])}', 0.35 * scale
+            (width, height), below = cv2.getTextSize(text, _FONT, size, 1)
+            baseline = round(12 * scale * row)
+            cv2.rectangle(picture, (0, baseline - height), (width, baseline + below), (0,), -1)
+            cv2.putText(picture, text, (0, baseline), _FONT, size, colour, 1, cv2.LINE_AA)
+    return picture

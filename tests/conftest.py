@@ -1,0 +1,39 @@
+import os
+
+# Before Triton is imported: its kernels then run on the CPU.
+os.environ['TRITON_INTERPRET'] = '1'
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import settings
+
+import dbnetpp_plugin  # noqa: F401
+from dbnetpp_plugin.datasets.synthetic import write_split
+
+settings.register_profile('seeded', derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile('seeded')
+
+
+@pytest.fixture(autouse=True)
+def seeded_in_mmocr_scope():
+    from mmengine.registry import init_default_scope
+
+    init_default_scope('mmocr')
+    torch.manual_seed(0)
+    np.random.seed(0)
+
+
+@pytest.fixture(scope='session')
+def data_root(tmp_path_factory):
+    root = tmp_path_factory.mktemp('data') / "it's 数据"
+    write_split(root, 'train', 8, 160)
+    write_split(root, 'test', 3, 160)
+    return root
+
+
+@pytest.fixture
+def config(data_root, tmp_path):
+    from helpers import tiny_config
+
+    return tiny_config(data_root, tmp_path / 'work')

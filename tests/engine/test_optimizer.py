@@ -1,0 +1,55 @@
+import pytest
+import torch
+from helpers import losses_of, runner_for, train
+
+from dbnetpp_plugin.engine.optimizer import best_dtype
+
+
+@pytest.mark.parametrize(('capability', 'expected'), [((9, 0), 'bfloat16'), ((7, 5), 'float16')])
+def test_precision_follows_the_card(capability, expected, monkeypatch):
+    monkeypatch.setattr(torch.cuda, 'get_device_capability', lambda _: capability)
+    assert best_dtype(torch.device('cuda')) == expected
+
+
+def test_a_cpu_gets_fp32_and_one_fused_group_a_learning_rate(config):
+    runner = runner_for(config)
+    wrapper = runner.build_optim_wrapper(config.optim_wrapper)
+    groups = wrapper.optimizer.param_groups
+    assert wrapper.cast_dtype == torch.float32
+    assert [(group['lr'], group['fused']) for group in groups] == [(5e-4, True), (5e-5, True)]
+    assert sum(len(group['params']) for group in groups) == len(list(runner.model.parameters()))
+
+
+@pytest.mark.parametrize('dtype', ['float32', 'bfloat16', 'float16'])
+def test_a_non_finite_gradient_skips_the_step(dtype, config):
+    runner = runner_for(config, optim_wrapper__dtype=dtype, optim_wrapper__loss_scale=4.0)
+    wrapper = runner.build_optim_wrapper(runner.optim_wrapper)
+    bias = runner.model.det_head.binarize[6].bias
+    before = bias.item()
+    wrapper.update_params(bias.sum() * torch.nan)
+    assert bias.item() == before
+    wrapper.update_params(bias.sum())
+    assert bias.item() == pytest.approx(before - 5e-4, abs=1e-4)
+
+
+def test_an_unknown_precision_is_named(config):
+    with pytest.raises(ValueError, match="got 'bf16'"):
+        train(config, optim_wrapper__dtype='bf16')
+
+
+def test_the_fast_path_learns_what_the_plain_one_does(config):
+    common = dict(train_cfg__max_epochs=6, optim_wrapper__optimizer__lr=2e-3)
+    plain = train(
+        config,
+        **common,
+        model__type='DBNet',
+        model__neck__type='FPNC',
+        model__data_preprocessor__type='TextDetDataPreprocessor',
+        optim_wrapper__constructor='DefaultOptimWrapperConstructor',
+        default_hooks__runtime_info__type='RuntimeInfoHook',
+    )
+    for dtype in ('float32', 'bfloat16'):
+        fast = train(config, **common, optim_wrapper__dtype=dtype)
+        assert fast.optim_wrapper.cast_dtype == getattr(torch, dtype)
+        assert losses_of(fast) == pytest.approx(losses_of(plain), rel=0.06)
+    assert sum(losses_of(plain)[-4:]) < sum(losses_of(plain)[:4])

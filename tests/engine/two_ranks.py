@@ -1,0 +1,46 @@
+"""One of the two processes of test_distributed.py."""
+
+import sys
+from pathlib import Path
+
+import torch
+from mmengine import Config
+from mmengine.hooks import Hook
+from mmengine.runner import Runner
+
+
+class Recorder(Hook):
+    def __init__(self):
+        self.crops, self.paths = [], []
+
+    def before_train_iter(self, runner, batch_idx, data_batch):
+        self.crops += data_batch['inputs']
+        self.paths += [sample.img_path for sample in data_batch['data_samples']]
+
+
+if __name__ == '__main__':
+    # MMEngine's own start asks for a CUDA device, even on gloo.
+    torch.distributed.init_process_group('gloo')
+    config = Config.fromfile(sys.argv[1])
+    config.update(
+        launcher='pytorch', model_wrapper_cfg=dict(device_ids=None, broadcast_buffers=False)
+    )
+    runner, recorder = Runner.from_cfg(config), Recorder()
+    runner.register_hook(recorder)
+    trained = set()
+    for name, parameter in runner.model.module.named_parameters():
+        parameter.register_hook(lambda _, name=name: trained.add(name))
+    runner.train()
+    config.update(load_from=f'{runner.work_dir}/epoch_2.pth', experiment_name='test')
+    torch.distributed.barrier()
+    torch.save(
+        dict(
+            crops=torch.stack(recorder.crops),
+            paths=recorder.paths,
+            weights=dict(runner.model.module.named_parameters()),
+            trained=sorted(trained),
+            metrics=Runner.from_cfg(config).test(),
+        ),
+        Path(runner.work_dir, f'rank{runner.rank}.pt'),
+    )
+    torch.distributed.destroy_process_group()

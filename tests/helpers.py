@@ -1,0 +1,143 @@
+"""Inputs and runs that several test files need."""
+
+import copy
+import itertools
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import shapely
+import torch
+from mmengine import Config
+from mmengine.runner import Runner
+from mmengine.structures import InstanceData
+from mmocr.registry import MODELS
+from mmocr.structures import TextDetDataSample
+
+REPOSITORY = Path(__file__).parents[1]
+BIN = Path(sys.executable).parent
+ENV = {**os.environ, 'PATH': f'{BIN}{os.pathsep}{os.environ["PATH"]}'}
+del ENV['TRITON_INTERPRET']
+_RUNS = itertools.count()
+
+
+def shared(relative):
+    path = REPOSITORY.parent / 'shared' / 'data' / relative
+    if not path.exists():
+        pytest.skip(f'the real data in {path} is absent')
+    return path
+
+
+def build(kind, **options):
+    return MODELS.build(dict(type=kind, **options))
+
+
+def box(left, top, width, height):
+    right, bottom = left + width, top + height
+    return np.float32([left, top, right, top, right, bottom, left, bottom])
+
+
+def shape_of(polygon):
+    return shapely.Polygon(np.reshape(polygon, (-1, 2)))
+
+
+def iou(one, other):
+    one, other = shape_of(one), shape_of(other)
+    return (one & other).area / (one | other).area
+
+
+def sample_with(polygons, size=(100, 100), ignored=None):
+    instances = InstanceData(
+        polygons=[np.array(polygon, np.float32) for polygon in polygons],
+        ignored=torch.tensor(ignored or [False] * len(polygons), dtype=torch.bool),
+    )
+    return TextDetDataSample(
+        gt_instances=instances, metainfo=dict(img_shape=size, scale_factor=(1, 1))
+    )
+
+
+def relative_error(ours, reference):
+    return ((ours - reference).abs().max() / reference.abs().max()).item()
+
+
+def tiny_config(data_root, work_dir):
+    """The CTW1500 config, shrunk to a few milliseconds a step."""
+    config = Config.fromfile(REPOSITORY / 'configs' / 'dbnetpp_r18_dcnv2_ctw1500.py')
+    config.merge_from_dict(
+        {
+            'work_dir': str(work_dir),
+            'randomness.seed': 0,
+            'model.backbone.init_cfg': None,
+            'model.backbone.base_channels': 8,
+            'model.neck.in_channels': [8, 16, 32, 64],
+            'model.neck.lateral_channels': 16,
+            'model.neck.out_channels': 8,
+            'model.det_head.in_channels': 32,
+            'param_scheduler.0.end': 2,
+            'train_cfg.max_epochs': 2,
+            'train_dataloader.batch_size': 2,
+            'train_dataloader.dataset.pipeline.2.size': 64,
+            'default_hooks.checkpoint.interval': 1,
+            'default_hooks.logger.interval': 1,
+        }
+    )
+    for loader in ('train_dataloader', 'val_dataloader', 'test_dataloader'):
+        config[loader].num_workers = 0
+        config[loader].dataset.data_root = str(data_root)
+    for loader in ('val_dataloader', 'test_dataloader'):
+        config[loader].dataset.pipeline[1].scale = (160, 160)
+    return config
+
+
+def runner_for(config, **overrides):
+    """Overrides are as for --cfg-options, with `__` for the dot."""
+    config = copy.deepcopy(config)
+    config.merge_from_dict({key.replace('__', '.'): value for key, value in overrides.items()})
+    # MMEngine keeps one logger and one message hub a name, and its names change once a second.
+    config.experiment_name = config.get('experiment_name') or f'run{next(_RUNS)}'
+    return Runner.from_cfg(config)
+
+
+def train(config, **overrides):
+    runner = runner_for(config, **overrides)
+    runner.train()
+    return runner
+
+
+def losses_of(runner):
+    return runner.message_hub.get_scalar('train/loss').data[0].tolist()
+
+
+def log_of(runner):
+    return Path(runner.logger.log_file).read_text()
+
+
+def write_config(config, path):
+    path.write_text(config.pretty_text, encoding='utf-8')
+    return path
+
+
+def write_labels(root, images, split='train'):
+    root.mkdir(parents=True, exist_ok=True)
+    (root / f'textdet_{split}.json').write_text(json.dumps(dict(metainfo={}, data_list=images)))
+    return root
+
+
+def read_labels(root, split='train'):
+    """The images of a split, with paths that hold anywhere."""
+    images = json.loads((root / f'textdet_{split}.json').read_text(encoding='utf-8'))['data_list']
+    return [{**image, 'img_path': str(root / image['img_path'])} for image in images]
+
+
+def run(*command, cwd=None, succeeds=True):
+    """The output of a program of this environment."""
+    done = subprocess.run(
+        [str(part) for part in command], cwd=cwd, env=ENV, capture_output=True, text=True
+    )
+    output = done.stdout + done.stderr
+    assert (done.returncode == 0) == succeeds, output[-4000:]
+    return output

@@ -1,0 +1,69 @@
+import shutil
+import zipfile
+
+import pytest
+import torch
+from helpers import REPOSITORY, run, runner_for
+from mmengine import Config
+
+from dbnetpp_plugin import cli, shipped_configs
+
+CONFIGS = shipped_configs.by_name()
+
+
+@pytest.mark.parametrize('name', CONFIGS)
+def test_every_config_builds_and_takes_a_step(name, data_root, tmp_path):
+    config = Config.fromfile(CONFIGS[name])
+    config.model.backbone.init_cfg = None
+    for loader in filter(
+        None, map(config.get, ('train_dataloader', 'val_dataloader', 'test_dataloader'))
+    ):
+        assert loader.dataset.data_root.removeprefix('data/') in name
+        loader.dataset.update(data_root=str(data_root), indices=2)
+        loader.num_workers = 0
+    assert config.get('val_dataloader') == config.test_dataloader
+    config.train_dataloader.dataset.pipeline[2].size = 64
+    config.default_hooks.checkpoint.update(interval=-1, save_last=False)
+    runner = runner_for(config, work_dir=str(tmp_path), train_cfg=dict(max_iters=1, val_begin=2))
+    runner.train()
+    assert runner.iter == 1
+    assert all(torch.isfinite(parameter).all() for parameter in runner.model.parameters())
+
+
+def test_the_command_lists_them(capsys):
+    cli.main(['config'])
+    listed = capsys.readouterr().out.split()
+    for data in ('ctw1500', 'totaltext', 'icdar2015', 'td500', 'mlt2019', 'synthtext'):
+        assert {f'dbnetpp_r18_dcnv2_{data}', f'dbnetpp_r50_dcnv2_{data}'} <= {*listed}
+
+
+def test_the_command_writes_one_that_stands_alone_and_overwrites_nothing(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    name = 'dbnetpp_r50_dcnv2_icdar2015'
+    cli.main(['config', name])
+    cli.main(['config', name, '--out', 'my configs/a.py'])
+    assert "mim train mmocr 'my configs/a.py'" in capsys.readouterr().out
+    assert Config.fromfile(f'{name}.py').to_dict() == Config.fromfile(CONFIGS[name]).to_dict()
+    for arguments, message in [
+        ([name], 'exists'),
+        (['r50_icdar2015'], f'the nearest is {name}'),
+        ([name, '--out', 'a.txt'], 'must end in .py'),
+    ]:
+        with pytest.raises(SystemExit, match='1'):
+            cli.main(['config', *arguments])
+        assert message in capsys.readouterr().err
+
+
+def test_the_wheel_holds_every_module_and_config(tmp_path):
+    expected = set()
+    for folder, installed in [('dbnetpp_plugin', ''), ('configs', 'dbnetpp_plugin/')]:
+        shutil.copytree(REPOSITORY / folder, tmp_path / folder)
+        expected |= {
+            f'{installed}{p.relative_to(tmp_path)}' for p in (tmp_path / folder).rglob('*.py')
+        }
+    for name in ('pyproject.toml', 'README.md'):
+        shutil.copy(REPOSITORY / name, tmp_path)
+    run('python', '-m', 'build', '--wheel', '--no-isolation', tmp_path)
+    assert expected <= {*zipfile.ZipFile(*tmp_path.glob('dist/*.whl')).namelist()}
