@@ -28,7 +28,7 @@ model = dict(
         type='DBPlusHead',
         in_channels=256,
         module_loss=dict(type='DBPlusLoss'),
-        postprocessor=dict(type='DBPlusPostprocessor', text_repr_type='poly', unclip_ratio=2.0),
+        postprocessor=dict(type='DBPlusPostprocessor', text_repr_type='poly'),
     ),
 )
 

@@ -1,23 +1,29 @@
 """From a map of text kernels to outlines.
 
-Liao et al., TPAMI 2022, section 3.6: binarise, take connected regions, and dilate each by
-its area times `unclip_ratio` over its perimeter.
+Liao et al., TPAMI 2022, section 3.6: binarise, take connected regions, and dilate each. The
+paper dilates by a fixed ratio times area over perimeter, which returns a long line at half its
+height. By default this solves for the distance that the labels were shrunk by instead.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
-import pyclipper
 import shapely
-from shapely.geometry.polygon import orient
 
-from .polygons import largest_part, outline_of
+from .dilation import as_outline, dilate, offset_edges
+from .polygons import as_points, as_shapes
+from .regions import Regions, find_regions
 
-# Clipper works on integers.
-_SUBPIXELS = 64
-_ARC_TOLERANCE = 0.25
+# How far a simpler shape may lie from a kernel, as a share of its dilation.
+_TOLERANCE = 0.08
+# Simplifying by this many pixels removes the steps that overstate a slanted edge's length.
+_STEP_TOLERANCE = 0.8
+# A hull with a shorter perimeter, in pixels, holds a speck and not a curved word.
+_MIN_BENT_LENGTH = 64
+_CORNER = 4
+_FADE = 1.0
+_GAIN = 1.0
 
 
 @dataclass(frozen=True)
@@ -28,63 +34,126 @@ class Decoder:
     mask_thr: float
     min_text_score: float
     min_text_width: float
-    unclip_ratio: float
-    epsilon_ratio: float
+    unclip_ratio: float | None
+    epsilon_ratio: float | None
+    shrink_ratio: float
 
-    def __call__(self, regions: np.ndarray, prob: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:
-        """Yield a (points, 2) outline for each region, and the mean of `prob` over its pixels."""
-        height, width = prob.shape
-        for contour, score in _scored_contours(regions > self.mask_thr, prob):
-            if score < self.min_text_score or cv2.contourArea(contour) == 0:
-                continue
-            dilated = self._dilate(contour)
-            if dilated is None:
-                continue
-            if not self.quads:
-                yield _clip_polygon(dilated, width, height), score
-            elif min((rectangle := cv2.minAreaRect(dilated))[1]) >= self.min_text_width:
-                yield np.clip(cv2.boxPoints(rectangle), 0, np.float32([width, height])), score
+    def __call__(
+        self, kernels: np.ndarray, prob: np.ndarray
+    ) -> tuple[list[np.ndarray], np.ndarray]:
+        """A (points, 2) outline for each region of `kernels`, and its mean of `prob`."""
+        regions = find_regions(kernels, self.mask_thr, prob, self.min_text_score)
+        if not regions.contours:
+            return [], regions.scores
+        shapes = [cv2.convexHull(contour) for contour in regions.contours]
+        areas = regions.areas.copy()
+        lengths = np.array([cv2.arcLength(hull, True) for hull in shapes])
+        # How far a hull lies outside its kernel on average.
+        slack = (np.array([cv2.contourArea(hull) for hull in shapes]) - areas) / lengths
+        rough = self._distances(regions, areas, lengths)
+        tolerances = np.maximum(_TOLERANCE * rough, _STEP_TOLERANCE)
+        is_bent = (slack > tolerances) & (lengths > _MIN_BENT_LENGTH)
+        is_bent |= np.array([bool(holes) for holes in regions.holes])
+        bent = np.flatnonzero(is_bent).tolist()
+        for index in bent:
+            shapes[index] = self._simplify(regions.contours[index], tolerances[index])[::-1]
+            holes = regions.holes[index] = [
+                self._simplify(hole, tolerances[index]) for hole in regions.holes[index]
+            ]
+            lengths[index] = sum(cv2.arcLength(ring, True) for ring in (shapes[index], *holes))
+            areas[index] = max(1, areas[index] - sum(map(cv2.contourArea, holes)))
+            slack[index] = 0
+        distances = self._distances(regions, areas, lengths)
+        if self.quads:
+            return self._quads(regions, distances, prob.shape[::-1])
+        distances = np.maximum(distances - slack, 0.5)
+        return _outlines(regions, shapes, distances, bent, prob.shape[::-1]), regions.scores
 
-    def _dilate(self, contour: np.ndarray) -> np.ndarray | None:
-        # A contour joins pixel centres, half a pixel inside the region's edge. Its steps would
-        # overstate the perimeter of a slanted edge, so that is measured after simplifying.
-        length = cv2.arcLength(contour, closed=True)
-        area = cv2.contourArea(contour) + length / 2 + 1
-        # Never so coarse that a long, thin region collapses.
-        tolerance = min(self.epsilon_ratio * length, area / length / 2)
-        simplified = cv2.approxPolyDP(contour, tolerance, closed=True)
-        if cv2.contourArea(simplified) == 0:
-            simplified = contour
-        distance = self.unclip_ratio * area / (cv2.arcLength(simplified, closed=True) + 4) + 0.5
+    def _distances(self, regions: Regions, areas: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """How far each outline lies from its contour, whose area and length are given."""
+        if self.unclip_ratio is not None:
+            return self.unclip_ratio * areas / lengths
+        # A network's kernel fades out, so its pixels count by their share of its peak.
+        solid = (regions.means - self.mask_thr) / (regions.peaks - self.mask_thr)
+        area = regions.pixels * (1 - _FADE * (1 - solid))
+        length = lengths + 4
+        fringe = (regions.pixels - area) / length
+        offset = _shrink_offset(area, length - 2 * _CORNER * fringe, self.shrink_ratio)
+        return np.maximum(_GAIN * offset - fringe, 0) + 0.5
 
-        clipper = pyclipper.PyclipperOffset(arc_tolerance=_ARC_TOLERANCE * _SUBPIXELS)
-        path = simplified[:, 0] * _SUBPIXELS + _SUBPIXELS // 2
-        clipper.AddPath(path.tolist(), pyclipper.JT_ROUND, pyclipper.ET_CLOSEDPOLYGON)
-        paths = clipper.Execute(distance * _SUBPIXELS)
-        if not paths:
-            return None
-        return np.array(max(paths, key=pyclipper.Area), np.float32) / _SUBPIXELS
+    def _simplify(self, contour: np.ndarray, tolerance: float) -> np.ndarray:
+        if self.epsilon_ratio is not None:
+            tolerance = self.epsilon_ratio * cv2.arcLength(contour, True)
+        simple = cv2.approxPolyDP(contour, tolerance, True)
+        # A long, thin region must not collapse or turn over.
+        area = cv2.contourArea(contour, oriented=True)
+        return simple if cv2.contourArea(simple, oriented=True) / area > 0.5 else contour
+
+    def _quads(
+        self, regions: Regions, distances: np.ndarray, size: tuple[int, ...]
+    ) -> tuple[list[np.ndarray], np.ndarray]:
+        x, y, width, height, angle = np.array(
+            [
+                (*centre, *sides, angle)
+                for centre, sides, angle in map(cv2.minAreaRect, regions.contours)
+            ]
+        ).T
+        width, height = width + 2 * distances, height + 2 * distances
+        corners = np.outer(width, [-1, 1, 1, -1]) + 1j * np.outer(height, [-1, -1, 1, 1])
+        corners = corners * np.exp(1j * np.radians(angle))[:, None] / 2
+        # From the top left, as recognisers expect.
+        first = (corners.real + corners.imag).argmin(axis=1)
+        corners = np.take_along_axis(corners, (first[:, None] + np.arange(4)) % 4, axis=1)
+        corners += (x + 0.5 + 1j * (y + 0.5))[:, None]
+        quads = corners.view(np.float64).reshape(-1, 4, 2).clip(0, size).astype(np.float32)
+        kept = np.minimum(width, height) >= self.min_text_width
+        return list(quads[kept]), regions.scores[kept]
 
 
-def _scored_contours(mask: np.ndarray, prob: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:
-    """The outer contour of each connected region, also of one that lies in another's hole."""
-    contours, hierarchy = cv2.findContours(
-        mask.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE
-    )
-    for index, contour in enumerate(contours):
-        if hierarchy[0, index, 3] >= 0:
-            continue
-        left, top, width, height = cv2.boundingRect(contour)
-        window = np.s_[top : top + height, left : left + width]
-        own = mask[window].astype(np.uint8)
-        seed = (contour[0, 0] - (left, top)).tolist()
-        cv2.floodFill(own, None, seed, (2,), flags=8)
-        yield contour, float(prob[window][own == 2].mean())
+def _shrink_offset(area: np.ndarray, length: np.ndarray, shrink_ratio: float) -> np.ndarray:
+    """The D that turns a kernel back into text whose A·(1 − r²)/L is D.
+
+    Growing by D gives A = A′ + L′·D + c·D² and L = L′ + 2c·D, so D solves a quadratic.
+    """
+    share = 1 - shrink_ratio**2
+    a, b, c = (2 - share) * _CORNER, (1 - share) * length, share * area
+    return 2 * c / (b + np.sqrt(b**2 + 4 * a * c))
 
 
-def _clip_polygon(points: np.ndarray, width: int, height: int) -> np.ndarray:
-    shape = shapely.polygons(points)
-    frame = shapely.box(0, 0, width, height)
-    if shape.is_valid and frame.contains(shape):
-        return points
-    return outline_of(orient(largest_part(shapely.make_valid(shape) & frame)))
+def _outlines(
+    regions: Regions,
+    shapes: list[np.ndarray],
+    distances: np.ndarray,
+    bent: list[int],
+    size: tuple[int, ...],
+) -> list[np.ndarray]:
+    """Dilate `shapes`, which are convex but for the `bent` ones."""
+    outlines = offset_edges(shapes, distances)
+    hard = {index for index in bent if regions.holes[index]} | _faulty(outlines, bent, size)
+    frame = shapely.box(0, 0, *size) if hard else None
+    rings = []
+    for index in hard:
+        shape = dilate(shapes[index], regions.holes[index], distances[index])
+        outlines[index] = as_outline(shape, frame)
+        if regions.holes[index]:
+            rings.append((index, shape))
+    if rings:
+        # A ring, as on a seal, must not cover the text that it surrounds.
+        seeds = shapely.STRtree(shapely.points([contour[0, 0] for contour in regions.contours]))
+        for index, shape in rings:
+            holes = as_shapes([as_points(hole) for hole in regions.holes[index]])
+            inner = {*seeds.query(holes, 'contains')[1].tolist()} - {index}
+            if inner:
+                covered = shapely.union_all(as_shapes([outlines[other] for other in inner]))
+                kernel = dilate(shapes[index], regions.holes[index], 0.5)
+                outlines[index] = as_outline((shape - covered) | kernel, frame)
+    return outlines
+
+
+def _faulty(outlines: list[np.ndarray], bent: list[int], size: tuple[int, ...]) -> set[int]:
+    """The outlines that leave the image, and the bent ones that cross themselves."""
+    points = np.concatenate(outlines)
+    owners = np.repeat(np.arange(len(outlines)), [len(outline) for outline in outlines])
+    x, y = points.T
+    faulty = {*owners[(x < 0) | (y < 0) | (x > size[0]) | (y > size[1])].tolist()}
+    return faulty | {i for i in bent if not shapely.is_simple(shapely.linearrings(outlines[i]))}

@@ -1,6 +1,7 @@
 """Checking, repairing and drawing polygons."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -16,6 +17,11 @@ _MAIN_LOOP_SHARE = 0.9
 def as_points(polygon: ArrayLike) -> np.ndarray:
     """A copy of `[x0, y0, x1, y1, …]` as (points, 2)."""
     return np.array(polygon, dtype=np.float32).reshape(-1, 2)
+
+
+def split(points: np.ndarray, ends: np.ndarray) -> list[np.ndarray]:
+    """Several times faster than `np.split`."""
+    return [points[start:end] for start, end in pairwise([0, *ends.tolist()])]
 
 
 def as_shapes(outlines: Sequence[np.ndarray]) -> np.ndarray:

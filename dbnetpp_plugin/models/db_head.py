@@ -29,6 +29,10 @@ class DBPlusHead(DBHead):
     def __init__(self, in_channels: int, with_bias: bool = False, **kwargs: Any) -> None:
         kwargs.setdefault('module_loss', dict(type='DBPlusLoss'))
         kwargs.setdefault('postprocessor', dict(type='DBPlusPostprocessor', text_repr_type='quad'))
+        loss, postprocessor = kwargs['module_loss'] or {}, kwargs['postprocessor'] or {}
+        # Decoding undoes the labels' shrinking, so it needs their ratio.
+        if postprocessor.get('type') == 'DBPlusPostprocessor' and 'shrink_ratio' in loss:
+            kwargs['postprocessor'] = {'shrink_ratio': loss['shrink_ratio'], **postprocessor}
         super().__init__(in_channels, with_bias, **kwargs)
         _start_smooth(self.binarize, _BACKGROUND_LOGIT)
         _start_smooth(self.threshold, 0)

@@ -12,6 +12,8 @@ from mmocr.structures import TextDetDataSample
 from torch import Tensor
 
 from ..geometry.decoding import Decoder
+from ..geometry.labels import LabelSettings
+from ..geometry.polygons import split
 
 
 @MODELS.register_module()
@@ -19,6 +21,10 @@ class DBPlusPostprocessor(BaseTextDetPostProcessor):
     """MMOCR's `DBPostprocessor`, with its arguments.
 
     Args:
+        unclip_ratio: A number dilates by the paper's rule. By default each instance gets the
+            dilation that undoes the labels' shrinking by `shrink_ratio`.
+        epsilon_ratio: The tolerance for simplifying a bent kernel, as a share of its perimeter.
+            By default it follows the text's height.
         max_candidates: Keep only this many, the best scored; by default all.
         decode_from: 'prob' finds regions in P, and 'binary' in B, which also runs the threshold
             branch. Scores always come from P, as B is near 1 on any region.
@@ -31,10 +37,11 @@ class DBPlusPostprocessor(BaseTextDetPostProcessor):
         mask_thr: float = 0.3,
         min_text_score: float = 0.3,
         min_text_width: float = 5,
-        unclip_ratio: float = 1.5,
-        epsilon_ratio: float = 0.002,
+        unclip_ratio: float | None = None,
+        epsilon_ratio: float | None = None,
         max_candidates: int | None = None,
         decode_from: str = 'prob',
+        shrink_ratio: float = LabelSettings.shrink_ratio,
         **kwargs: Any,
     ) -> None:
         if text_repr_type not in ('poly', 'quad'):
@@ -51,6 +58,7 @@ class DBPlusPostprocessor(BaseTextDetPostProcessor):
             min_text_width=min_text_width,
             unclip_ratio=unclip_ratio,
             epsilon_ratio=epsilon_ratio,
+            shrink_ratio=shrink_ratio,
         )
 
     def get_text_instances(
@@ -64,18 +72,32 @@ class DBPlusPostprocessor(BaseTextDetPostProcessor):
             tensor[:height, :width].detach().float().cpu().numpy()
             for tensor in ([prob_map] if isinstance(prob_map, Tensor) else prob_map)
         ]
-        if any(np.isnan(values.max()) for values in maps):
+        try:
+            outlines, scores = self.decoder(maps[0], maps[-1])
+        except FloatingPointError:
             raise ValueError(
                 f'The predicted map of {data_sample.get("img_path", "an image")} holds NaN. '
                 'The weights have probably diverged in training.'
-            )
-        found = sorted(self.decoder(maps[0], maps[-1]), key=lambda instance: -instance[1])
-        found = found[: self.max_candidates]
+            ) from None
+        best = np.argsort(-scores, kind='stable')[: self.max_candidates]
         data_sample.pred_instances = InstanceData(
-            polygons=[outline.flatten() for outline, _ in found],
-            scores=torch.tensor([score for _, score in found], dtype=torch.float32),
+            polygons=[outlines[index].ravel() for index in best.tolist()],
+            scores=torch.from_numpy(scores[best].astype(np.float32)),
         )
         return data_sample
+
+    def rescale(
+        self, results: TextDetDataSample, scale_factor: Sequence[float]
+    ) -> TextDetDataSample:
+        """Into the original image, whose bounds rounding must not overstep."""
+        limit = results.get('ori_shape', (np.inf, np.inf))[1::-1]
+        for field in self.rescale_fields:
+            if polygons := results.pred_instances[field]:
+                points = np.concatenate(polygons).reshape(-1, 2) / scale_factor[:2]
+                flat = np.minimum(points, limit).astype(np.float32).ravel()
+                ends = np.cumsum([len(polygon) for polygon in polygons])
+                results.pred_instances[field] = split(flat, ends)
+        return results
 
 
 def _unpadded_size(sample: TextDetDataSample) -> Sequence[int | None]:
