@@ -11,6 +11,9 @@ from types import ModuleType
 from wrapt import when_imported
 
 from .compat import missing_names, stack
+from .shipped_configs import config_path
+
+__all__ = ['config_path']
 
 _COMPONENTS = (
     'models.asf_neck',

@@ -5,9 +5,13 @@ from importlib.resources import files
 from pathlib import Path
 
 
+def config_path(name: str = '') -> str:
+    """Where an installed config lies, for `_base_`; `name` is relative to `configs/`."""
+    return str(Path(str(files('dbnetpp_plugin.configs')), name))
+
+
 def by_name() -> dict[str, Path]:
-    folder = Path(str(files('dbnetpp_plugin.configs')))
-    return {path.stem: path for path in sorted(folder.glob('dbnetpp_*.py'))}
+    return {path.stem: path for path in sorted(Path(config_path()).glob('dbnetpp_*.py'))}
 
 
 def write_out(name: str, destination: Path | None = None) -> Path:

@@ -41,3 +41,4 @@ test_dataloader = dict(
         ],
     ),
 )
+val_dataloader = test_dataloader

@@ -2,4 +2,4 @@ _base_ = 'common.py'
 
 _base_.train_dataloader.dataset.data_root = 'data/synthtext'
 # SynthText has no test split.
-test_dataloader = None
+val_dataloader = test_dataloader = None

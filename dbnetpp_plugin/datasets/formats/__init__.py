@@ -1,0 +1,1 @@
+"""One small reader a label format. None of them imports PyTorch or MMOCR."""

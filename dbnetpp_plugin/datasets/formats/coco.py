@@ -1,0 +1,45 @@
+"""COCO: a whole set's images and annotations in one file."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from .base import SET_FILE, Instance, Page, Reader, located, make_instance, read_json, rectangle
+
+
+def _read(path: Path) -> list[Page]:
+    content = read_json(path)
+    pages: dict[str, Page] = {}
+    for image in content['images']:
+        if str(image['id']) in pages:
+            raise ValueError(f'two images have the id {image["id"]}')
+        width, height = image.get('width'), image.get('height')
+        size = (int(width), int(height)) if width and height else None
+        pages[str(image['id'])] = Page([], image['file_name'], size)
+    for number, annotation in enumerate(content['annotations'], start=1):
+        with located(f'{path}, annotation {number}'):
+            if (page := pages.get(str(annotation['image_id']))) is None:
+                raise ValueError(f'no image has the id {annotation["image_id"]}')
+            page.instances += _instances(annotation)
+    return list(pages.values())
+
+
+def _instances(annotation: dict[str, Any]) -> list[Instance]:
+    """One for each part. A mask has no outline, so its box stands for it."""
+    parts = annotation.get('segmentation')
+    if not parts and 'bezier_pts' in annotation:
+        raise ValueError('its outline is a Bézier curve; only polygons and boxes are read')
+    if not parts or isinstance(parts, dict):
+        left, top, width, height = annotation['bbox']
+        parts = rectangle(left, top, left + width, top + height)
+    text = annotation.get('text', annotation.get('transcription'))
+    ignore = annotation.get('iscrowd') or annotation.get('ignore')
+    return [
+        make_instance(part, text, ignore)
+        for part in (parts if isinstance(parts[0], list) else [parts])
+    ]
+
+
+READER = Reader(
+    'coco', ('.json',), re.compile(r'"(file_name|image_id|supercategory)"\s*:'), _read, SET_FILE
+)

@@ -1,0 +1,25 @@
+"""MATLAB files. SciPy is slow to import, so it waits until one is met."""
+
+from pathlib import Path
+from typing import Any
+
+from .base import LabelError
+
+
+def variable_names(path: Path) -> str:
+    from scipy.io import whosmat
+
+    try:
+        return ' '.join(name for name, _, _ in whosmat(path))
+    except Exception:  # Not one of ours, or reading it will say what is wrong.
+        return ''
+
+
+def load_variables(path: Path, *names: str) -> dict[str, Any]:
+    from scipy.io import loadmat
+
+    try:
+        loaded = loadmat(path, variable_names=names)
+    except Exception as error:  # A damaged file can raise anything.
+        raise LabelError(f'{path}: it is not a readable MATLAB file ({error})') from None
+    return {name: loaded[name] for name in names if name in loaded}
