@@ -3,11 +3,13 @@
 from pathlib import Path
 from types import SimpleNamespace
 
+import torch
 from torch.utils.cpp_extension import load_inline
 
 from dbnetpp_plugin.compat.missing_names import has_compiled_operators
 
 _FUNCTIONS = ('modulated_deform_conv_forward', 'modulated_deform_conv_backward')
+_KERNELS = [f'modulated_deformable_{name}' for name in ('im2col', 'col2im', 'col2im_coord')]
 
 
 def compiled_dcnv2() -> type:
@@ -16,14 +18,21 @@ def compiled_dcnv2() -> type:
 
     if not has_compiled_operators():
         sources = Path(mmcv.ops.__file__).parent / 'csrc'
+        include = f'#include "{sources}/pytorch/{{}}modulated_deform_conv{{}}"'.format
+        host, device = [include('', '.cpp'), include('cpu/', '.cpp')], []
+        if torch.cuda.is_available():
+            device.append(include('cuda/', '_cuda.cu'))
+            host += [
+                f'decltype({kernel}_impl) {kernel}_cuda;\n'
+                f'REGISTER_DEVICE_IMPL({kernel}_impl, CUDA, {kernel}_cuda);'
+                for kernel in _KERNELS
+            ]
         built = load_inline(
             'stock_dcnv2',
-            [
-                f'#include "{sources}/pytorch/{part}modulated_deform_conv.cpp"'
-                for part in ('', 'cpu/')
-            ],
+            host,
+            device,
             functions=list(_FUNCTIONS),
-            extra_include_paths=[str(sources / 'common')],
+            extra_include_paths=[str(sources / 'common'), str(sources / 'common' / 'cuda')],
             extra_cflags=['-O3'],
         )
         # mmcv passes its keywords in the order of the C++ parameters.

@@ -1,5 +1,6 @@
 """MMOCR's data set, with errors that say what to do."""
 
+import gc
 import logging
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,14 @@ _LAYOUT = (
 @DATASETS.register_module()
 class TextDetDataset(OCRDataset):
     _unreadable_in_a_row = 0
+
+    def full_init(self) -> None:
+        # Labels hold no cycles, and looking for some would double the time that SynthText's take.
+        gc.disable()
+        try:
+            super().full_init()
+        finally:
+            gc.enable()
 
     def load_data_list(self) -> list[dict[str, Any]]:
         if not exists(self.ann_file):

@@ -8,7 +8,7 @@ import numpy as np
 from mmcv.transforms import BaseTransform
 from mmocr.registry import TRANSFORMS
 
-from ..geometry.polygons import as_points
+from ..geometry.polygons import as_points, split
 
 _GREY_FROM_BGR = np.array([0.114, 0.587, 0.299])
 
@@ -49,9 +49,14 @@ class RandomTextCrop(BaseTransform):
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
         height, width = results['img'].shape[:2]
         linear = self._draw_linear_map(min(height, width))
-        polygons = [as_points(polygon) @ linear for polygon in results['gt_polygons']]
-        boxes = np.array([_box(points) for points in polygons], np.float32).reshape(-1, 2, 2)
-        frame = _box(np.array([[0, 0], [width, 0], [0, height], [width, height]]) @ linear)
+        # The image's corners go last, as one more polygon.
+        corners = [0, 0, width, 0, 0, height, width, height]
+        counts = np.array([np.size(polygon) // 2 for polygon in (*results['gt_polygons'], corners)])
+        firsts = counts.cumsum() - counts
+        points = as_points(np.concatenate([*results['gt_polygons'], corners], axis=None)) @ linear
+        boxes = np.stack([end.reduceat(points, firsts) for end in (np.minimum, np.maximum)], axis=1)
+        boxes[counts == 0] = np.nan
+        boxes, frame = boxes[:-1], boxes[-1]
         wanted = ~np.asarray(results['gt_ignored'], bool) & np.isfinite(boxes).all(axis=(1, 2))
         origin = self._draw_origin(frame, boxes[wanted]).astype(np.float32)
 
@@ -63,7 +68,8 @@ class RandomTextCrop(BaseTransform):
 
         boxes -= origin
         kept = np.flatnonzero(((boxes[:, 0] < self.size) & (boxes[:, 1] > 0)).all(axis=1))
-        results['gt_polygons'] = [(polygons[index] - origin).flatten() for index in kept]
+        polygons = split((points - origin).ravel(), 2 * counts.cumsum())
+        results['gt_polygons'] = [polygons[index] for index in kept]
         if 'gt_bboxes' in results:
             results['gt_bboxes'] = boxes[kept].reshape(-1, 4)
         if 'gt_texts' in results:
@@ -96,9 +102,3 @@ class RandomTextCrop(BaseTransform):
         brightness = 1 + np.random.uniform(-self.brightness, self.brightness)
         saturation = 1 + np.random.uniform(-self.saturation, self.saturation)
         return brightness * (saturation * np.eye(3) + (1 - saturation) * _GREY_FROM_BGR)
-
-
-def _box(points: np.ndarray) -> np.ndarray:
-    """[[left, top], [right, bottom]]; without points it overlaps nothing."""
-    points = points.astype(np.float32, copy=False)
-    return np.array([points.min(axis=0, initial=np.inf), points.max(axis=0, initial=-np.inf)])

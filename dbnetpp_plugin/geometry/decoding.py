@@ -1,8 +1,6 @@
 """From a map of text kernels to outlines.
 
-Liao et al., TPAMI 2022, section 3.6: binarise, take connected regions, and dilate each. The
-paper dilates by a fixed ratio times area over perimeter, which returns a long line at half its
-height. By default this solves for the distance that the labels were shrunk by instead.
+Liao et al., TPAMI 2022, section 3.6: binarise, take connected regions, and dilate each.
 """
 
 from dataclasses import dataclass
@@ -12,6 +10,7 @@ import numpy as np
 import shapely
 
 from .dilation import as_outline, dilate, offset_edges
+from .offsets import adaptive_offsets
 from .polygons import as_points, as_shapes
 from .regions import Regions, find_regions
 
@@ -21,9 +20,6 @@ _TOLERANCE = 0.08
 _STEP_TOLERANCE = 0.8
 # A hull with a shorter perimeter, in pixels, holds a speck and not a curved word.
 _MIN_BENT_LENGTH = 64
-_CORNER = 4
-_FADE = 1.0
-_GAIN = 1.0
 
 
 @dataclass(frozen=True)
@@ -73,13 +69,9 @@ class Decoder:
         """How far each outline lies from its contour, whose area and length are given."""
         if self.unclip_ratio is not None:
             return self.unclip_ratio * areas / lengths
-        # A network's kernel fades out, so its pixels count by their share of its peak.
-        solid = (regions.means - self.mask_thr) / (regions.peaks - self.mask_thr)
-        area = regions.pixels * (1 - _FADE * (1 - solid))
-        length = lengths + 4
-        fringe = (regions.pixels - area) / length
-        offset = _shrink_offset(area, length - 2 * _CORNER * fringe, self.shrink_ratio)
-        return np.maximum(_GAIN * offset - fringe, 0) + 0.5
+        sharpness = (regions.means - self.mask_thr) / (regions.peaks - self.mask_thr)
+        # A region's edge lies half a pixel outside its contour.
+        return adaptive_offsets(regions.pixels, lengths + 4, sharpness, self.shrink_ratio) + 0.5
 
     def _simplify(self, contour: np.ndarray, tolerance: float) -> np.ndarray:
         if self.epsilon_ratio is not None:
@@ -108,16 +100,6 @@ class Decoder:
         quads = corners.view(np.float64).reshape(-1, 4, 2).clip(0, size).astype(np.float32)
         kept = np.minimum(width, height) >= self.min_text_width
         return list(quads[kept]), regions.scores[kept]
-
-
-def _shrink_offset(area: np.ndarray, length: np.ndarray, shrink_ratio: float) -> np.ndarray:
-    """The D that turns a kernel back into text whose A·(1 − r²)/L is D.
-
-    Growing by D gives A = A′ + L′·D + c·D² and L = L′ + 2c·D, so D solves a quadratic.
-    """
-    share = 1 - shrink_ratio**2
-    a, b, c = (2 - share) * _CORNER, (1 - share) * length, share * area
-    return 2 * c / (b + np.sqrt(b**2 + 4 * a * c))
 
 
 def _outlines(

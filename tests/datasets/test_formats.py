@@ -202,9 +202,10 @@ def test_labelme_circles_lines_flags_and_embedded_images(tmp_path):
         ('a.txt', row(QUAD, 'a').encode('utf-16'), 'not UTF-8'),
         (
             'a.txt',
-            row(CURVE, 'a') + row(CURVE, '25,060').replace('060', '100'),
+            row(CURVE, 'a') + row(CURVE, '25,100'),
             'may be a point or the transcription',
         ),
+        ('a.txt', row(CURVE, 'a') + row([1, 2, 'n/a'], CURVE), 'line 2: field 3 is not'),
         ('a.txt', row(list(range(300, 332))), 'offsets do not fit'),
         ('a.txt', row(QUAD, 'Latin,a') + row(QUAD, 'b'), 'line 2: a script'),
         (
@@ -249,6 +250,26 @@ def test_several_formats_need_a_choice(tmp_path):
 def test_format_reads_what_is_not_recognised(tmp_path):
     prepared(tmp_path, {'a.jpg': None, 'a.txt': row(QUAD, 'Thai,a')}, format='mlt')
     assert instances_in(tmp_path / 'out') == [(QUAD, 'a', False)]
+
+
+def test_numbers_and_flags_saved_as_text(tmp_path):
+    prepared(
+        tmp_path, {'a.jpg': None, 'b.json': coco(dict(bbox=['20', '30', '100', '30'], iscrowd='0'))}
+    )
+    assert instances_in(tmp_path / 'out') == [(QUAD, '', False)]
+
+
+@pytest.mark.parametrize(
+    'line',
+    [
+        row(FOURTEEN, '"####a"').replace(',', ';'),
+        row(FOURTEEN, '####a').replace(',', '\t'),
+        f'a.jpg\t"[{{""transcription"": ""a"", ""points"": {points(FOURTEEN)}}}]"',
+    ],
+)
+def test_files_saved_by_a_spreadsheet(line, tmp_path):
+    prepared(tmp_path, {'a.jpg': None, 'a.txt': line})
+    assert instances_in(tmp_path / 'out') == [(FOURTEEN, 'a', False)]
 
 
 def test_six_real_photos_in_three_formats_agree(tmp_path):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from mmocr.structures import TextDetDataSample
 from shapes import arcs
 
-from dbnetpp_plugin.geometry.labels import LabelSettings, draw_labels
+from dbnetpp_plugin.geometry.labels import LabelSettings, draw_labels, is_too_small
 
 KINDS = pytest.mark.parametrize('kind', ['poly', 'quad'])
 
@@ -79,9 +79,12 @@ def test_ctw1500s_labels_come_back():
         scale = 800 / image['height']
         labels = [np.float32(instance['polygon']) * scale for instance in image['instances']]
         found = decode(kernels(labels, (800, round(image['width'] * scale)))).polygons
-        valid = [label for label in labels if shape_of(label).is_valid]
+        # Labels leave out text that is thinner than 8 px.
+        valid = [
+            p for p in labels if shape_of(p).is_valid and not is_too_small(p.reshape(-1, 2), 8)
+        ]
         ious += [max(iou(label, polygon) for polygon in found) for label in valid]
-    assert np.mean(np.greater(ious, 0.5)) >= 0.98 and np.mean(np.greater(ious, 0.75)) >= 0.9
+    assert np.mean(np.greater(ious, 0.5)) >= 0.99 and np.mean(np.greater(ious, 0.75)) >= 0.9
 
 
 @KINDS

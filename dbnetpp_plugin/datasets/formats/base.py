@@ -72,11 +72,16 @@ def make_instance(coordinates: Iterable[Any], text: Any = '', ignore: Any = Fals
     if not all(-MAX_COORDINATE <= value <= MAX_COORDINATE for value in polygon):
         raise ValueError(f'a coordinate is not a number within ±{MAX_COORDINATE}')
     text = '' if text is None else str(text)
-    return Instance(polygon, text, bool(ignore) or set(text.strip()) == {'#'})
+    return Instance(polygon, text, is_set(ignore) or set(text.strip()) == {'#'})
+
+
+def is_set(*flags: Any) -> bool:
+    """Whether any flag is on, also where a tool has written it as text."""
+    return any(flag and str(flag).lower() not in ('0', 'false') for flag in flags)
 
 
 def flatten(points: Iterable[Iterable[float]]) -> list[float]:
-    pairs = [list(point) for point in points]
+    pairs = [list(map(float, point)) for point in points]
     if any(len(pair) != 2 for pair in pairs):
         raise ValueError('a point is not [x, y]')
     return list(chain.from_iterable(pairs))
@@ -84,7 +89,7 @@ def flatten(points: Iterable[Iterable[float]]) -> list[float]:
 
 def rectangle(x0: float, y0: float, x1: float, y1: float) -> list[float]:
     """Clockwise from the top left, whichever two opposite corners are given."""
-    (left, right), (top, bottom) = sorted((x0, x1)), sorted((y0, y1))
+    (left, right), (top, bottom) = sorted(map(float, (x0, x1))), sorted(map(float, (y0, y1)))
     return [left, top, right, top, right, bottom, left, bottom]
 
 

@@ -4,7 +4,17 @@ import re
 from pathlib import Path
 from typing import Any
 
-from .base import SET_FILE, Instance, Page, Reader, located, make_instance, read_json, rectangle
+from .base import (
+    SET_FILE,
+    Instance,
+    Page,
+    Reader,
+    is_set,
+    located,
+    make_instance,
+    read_json,
+    rectangle,
+)
 
 
 def _read(path: Path) -> list[Page]:
@@ -30,10 +40,10 @@ def _instances(annotation: dict[str, Any]) -> list[Instance]:
     if not parts and 'bezier_pts' in annotation:
         raise ValueError('its outline is a Bézier curve; only polygons and boxes are read')
     if not parts or isinstance(parts, dict):
-        left, top, width, height = annotation['bbox']
+        left, top, width, height = map(float, annotation['bbox'])
         parts = rectangle(left, top, left + width, top + height)
     text = annotation.get('text', annotation.get('transcription'))
-    ignore = annotation.get('iscrowd') or annotation.get('ignore')
+    ignore = is_set(annotation.get('iscrowd'), annotation.get('ignore'))
     return [
         make_instance(part, text, ignore)
         for part in (parts if isinstance(parts[0], list) else [parts])

@@ -16,10 +16,10 @@ from .base import (
     make_instance,
     read_lines,
 )
-from .rows import split_row
+from .rows import CELL, split_row
 
 _TEXT_SIGNATURE = re.compile(
-    rf'\A\s*(?: *{NUMBER} *,){{28}}(?: *####|(?: *{NUMBER} *,){{3}} *{NUMBER}[ ,]*$)', re.MULTILINE
+    rf'\A\s*{CELL}{{28}}(?: *"?####|{CELL}{{3}} *"?{NUMBER}[ ",;\t]*$)', re.MULTILINE
 )
 # The original's offsets may miss its rectangle by a little.
 _RECTANGLE_SLACK = 0.25

@@ -12,6 +12,7 @@ from .base import (
     Page,
     Reader,
     flatten,
+    is_set,
     located,
     make_instance,
     read_json,
@@ -42,7 +43,7 @@ def _instance(shape: dict[str, Any]) -> Instance:
         angles = (math.tau * step / _CIRCLE_POINTS for step in range(_CIRCLE_POINTS))
         coordinates = flatten((x + radius * math.cos(a), y + radius * math.sin(a)) for a in angles)
     flags = {**shape, **(shape.get('flags') or {})}
-    ignore = kind in _WITHOUT_AREA or flags.get('ignore') or flags.get('difficult')
+    ignore = kind in _WITHOUT_AREA or is_set(flags.get('ignore'), flags.get('difficult'))
     return make_instance(coordinates, shape.get('label'), ignore)
 
 

@@ -3,11 +3,11 @@
 import re
 from functools import partial
 
-from .base import NUMBER, Instance, Reader, make_instance, read_lines
-from .rows import split_row
+from .base import Instance, Reader, make_instance, read_lines
+from .rows import CELL, split_row
 
 _SCRIPTS = 'Arabic|Bangla|Chinese|Hindi|Japanese|Korean|Latin|Mixed|None|Symbols'
-_SIGNATURE = re.compile(rf'\A\s*(?: *{NUMBER} *,){{8}} *(?:{_SCRIPTS}) *,', re.IGNORECASE)
+_SIGNATURE = re.compile(rf'\A\s*{CELL}{{8}} *"?(?:{_SCRIPTS})"? *[,;\t]', re.IGNORECASE)
 
 
 def _parse(line: str) -> Instance:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from .base import SET_FILE, STORED, Page, Reader, located, make_instance, read_json
+from .base import SET_FILE, STORED, Page, Reader, is_set, located, make_instance, read_json
 
 
 def _read(path: Path) -> Iterator[Page]:
@@ -12,11 +12,11 @@ def _read(path: Path) -> Iterator[Page]:
         with located(f'{path}, image {number}'):
             instances = [
                 make_instance(label['polygon'], label.get('text'))._replace(
-                    ignore=bool(label['ignore'])
+                    ignore=is_set(label['ignore'])
                 )
                 for label in image['instances']
             ]
-            size = (image['width'], image['height']) if 'width' in image else None
+            size = (int(image['width']), int(image['height'])) if 'width' in image else None
             page = Page(instances, image['img_path'], size)
         yield page
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .base import SET_FILE, VIEW, Page, Reader, flatten, located, make_instance, numbered_lines
+from .rows import unquote
 
 # Editors turn tabs into spaces.
-_LINE = re.compile(r'^(.{1,1000}?\.\w{3,4})[ \t]+(\[ *[{\]].*)', re.MULTILINE)
+_LINE = re.compile(r'^(.{1,1000}?\.\w{3,4})[ \t]+("?\[ *[{\]].*)', re.MULTILINE)
 
 
 def _read(path: Path) -> Iterator[Page]:
@@ -20,9 +21,9 @@ def _read(path: Path) -> Iterator[Page]:
                 make_instance(
                     flatten(label['points']),
                     label.get('transcription'),
-                    label.get('difficult') or label.get('transcription') == '*',
+                    label.get('transcription') == '*' or label.get('difficult'),
                 )
-                for label in json.loads(parts[2])
+                for label in json.loads(unquote(parts[2]))
             ]
         yield Page(instances, parts[1])
 

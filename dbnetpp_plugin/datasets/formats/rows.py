@@ -8,7 +8,9 @@ import numpy as np
 
 from .base import MAX_POINTS, NUMBER
 
-SIGNATURE = re.compile(rf'^\ufeff? *"?{NUMBER}"? *[,;\t] *"?{NUMBER}"? *[,;\t]', re.MULTILINE)
+# A number and the separator after it.
+CELL = rf'(?: *"?{NUMBER}"? *[,;\t])'
+SIGNATURE = re.compile(rf'^\ufeff?{CELL}{{2}}', re.MULTILINE)
 _SEPARATOR = re.compile('[,;\t]')
 _NUMBER = re.compile(rf' *"?{NUMBER}"? *')
 _LEADING_ZERO = re.compile(r' *0\d')
@@ -28,15 +30,17 @@ class Row(NamedTuple):
         return [float(field.replace('"', '')) for field in self.fields[:count]]
 
     def text_from(self, index: int) -> str:
-        text = self.separator.join(self.fields[index:]).strip()
-        # As a spreadsheet quotes it.
-        if len(text) > 1 and text[0] == text[-1] == '"':
-            text = text[1:-1].replace('""', '"')
-        return text
+        return unquote(self.separator.join(self.fields[index:]).strip())
 
     @property
     def is_all_points(self) -> bool:
         return self.numbers == len(self.fields) and self.numbers % 2 == 0
+
+
+def unquote(field: str) -> str:
+    """Undo a spreadsheet's quoting."""
+    is_quoted = len(field) > 1 and field[0] == field[-1] == '"'
+    return field[1:-1].replace('""', '"') if is_quoted else field
 
 
 def split_row(line: str) -> Row:
@@ -58,6 +62,8 @@ def count_coordinates(row: Row, has_transcriptions: bool) -> int:
     Trailing numbers belong to the transcription if they make no point near the others.
     """
     count = row.numbers - row.numbers % 2
+    if not count or sum(map(str.isdecimal, row.fields[row.numbers :])) > 3:
+        raise ValueError(f'field {row.numbers + 1} is not a coordinate')
     if has_transcriptions and row.is_all_points and count > 8:
         last = row.text_from(count - 2)
         if _GROUPED_DIGITS.fullmatch(last) and _ends_with_point(row, count):

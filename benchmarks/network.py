@@ -1,29 +1,24 @@
-"""Time this plugin beside stock MMOCR on the CPU, and compare each ratio with its target.
+"""Time the network and its labels beside stock MMOCR on two CPU cores.
 
-python benchmarks/versus_stock.py --labels data/ctw1500/textdet_train.json
+python benchmarks/network.py --labels data/ctw1500/textdet_train.json
 """
 
 import argparse
 import copy
-import json
-import statistics
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
-from typing import NamedTuple
 
-import numpy as np
 import torch
 import torchvision
 from mmengine import Config
 from mmengine.hub import get_config
 from mmengine.optim import OptimWrapper
-from mmengine.registry import init_default_scope
-from mmengine.structures import InstanceData
-from mmocr.registry import MODELS
+from mmocr.registry import MODELS, TRANSFORMS
 from mmocr.structures import TextDetDataSample
 from stock_dcn import compiled_dcnv2
+from timing import Case, print_table, read_samples
 from torch import nn
 
 from dbnetpp_plugin import shipped_configs
@@ -31,14 +26,6 @@ from dbnetpp_plugin.ops.deform_conv import deform_conv2d
 
 STOCK_CONFIG = 'mmocr::textdet/dbnetpp/_base_dbnetpp_resnet50-dcnv2_fpnc.py'
 WIDTHS = {'R18': [64, 128, 256, 512], 'R50': [256, 512, 1024, 2048]}
-
-
-class Case(NamedTuple):
-    name: str
-    target: float
-    stock: Callable[[], object]
-    ours: Callable[[], object]
-    items: int = 1
 
 
 def forward(function: Callable, *inputs: object) -> None:
@@ -93,37 +80,25 @@ def dcn_cases(_: Path) -> Iterator[Case]:
         yield Case(f'DCNv2, {channels}×{height}×{width}, with backward (torchvision)', 8, *runs)
 
 
-def read_samples(labels: Path, count: int, height: int, width: int = 0) -> list[TextDetDataSample]:
-    """Evenly spaced images' labels, resized; without a width, in proportion."""
-    images = json.loads(labels.read_text(encoding='utf-8'))['data_list']
-    samples = []
-    for image in images[:: max(1, len(images) // count)][:count]:
-        shape = (height, width or round(image['width'] * height / image['height']))
-        scale = np.float32([shape[1] / image['width'], shape[0] / image['height']])
-        instances = InstanceData(
-            polygons=[
-                (np.float32(instance['polygon']).reshape(-1, 2) * scale).flatten()
-                for instance in image['instances']
-            ],
-            ignored=torch.tensor([bool(instance['ignore']) for instance in image['instances']]),
-        )
-        samples.append(TextDetDataSample(gt_instances=instances, metainfo=dict(img_shape=shape)))
-    return samples
-
-
 def label_cases(labels: Path) -> Iterator[Case]:
-    def draw(loss: nn.Module, copies: list[list[TextDetDataSample]]) -> None:
+    def draw(method: Callable, copies: list[list[TextDetDataSample]]) -> None:
         for sample in copies.pop():
-            loss.get_targets([sample])
+            method([sample])
 
-    for height in (800, 1024):
-        samples = read_samples(labels, 100, height)
+    stock, ours = (MODELS.build(dict(type=kind)) for kind in ('DBModuleLoss', 'DBPlusLoss'))
+    transform = TRANSFORMS.build(dict(type='DBLabels'))
+    methods = {
+        'DBLabels': lambda batch: transform(dict(data_samples=batch[0])),
+        'get_targets': ours.get_targets,
+    }
+    for height, (name, method) in product((800, 1024), methods.items()):
+        samples = read_samples(labels, 50, height)
         # Stock overwrites the polygons that it is given.
         runs = [
-            partial(draw, MODELS.build(dict(type=kind)), [copy.deepcopy(samples) for _ in range(9)])
-            for kind in ('DBModuleLoss', 'DBPlusLoss')
+            partial(draw, drawing, [copy.deepcopy(samples) for _ in range(9)])
+            for drawing in (stock.get_targets, method)
         ]
-        yield Case(f'Labels, height {height}, an image', 25, *runs, items=len(samples))
+        yield Case(f'Labels by `{name}`, height {height}, an image', 25, *runs, items=len(samples))
 
 
 def model_cases(labels: Path) -> Iterator[Case]:
@@ -156,17 +131,6 @@ def model_cases(labels: Path) -> Iterator[Case]:
     yield Case('R50-DCNv2, 2×640×640, training step with labels', 4, *runs)
 
 
-def median_milliseconds(case: Case, repeats: int) -> list[float]:
-    """Alternate the two, so that a busy moment hits both; the first round warms up."""
-    seconds: list[list[float]] = [[], []]
-    for _ in range(1 + repeats):
-        for run, record in zip((case.stock, case.ours), seconds, strict=True):
-            start = time.perf_counter()
-            run()
-            record.append(time.perf_counter() - start)
-    return [1000 * statistics.median(record[1:]) / case.items for record in seconds]
-
-
 def main() -> None:
     groups = dict(neck=neck_cases, dcn=dcn_cases, labels=label_cases, model=model_cases)
     parser = argparse.ArgumentParser(description=__doc__)
@@ -176,18 +140,7 @@ def main() -> None:
     args = parser.parse_args()
     torch.set_num_threads(2)
     torch.manual_seed(0)
-    init_default_scope('mmocr')
-
-    print('| Case | Stock, ms | Ours, ms | Ratio | Target |\n|---|--:|--:|--:|--:|')
-    for group in args.only:
-        for case in groups[group](args.labels):
-            stock, ours = median_milliseconds(case, args.repeats)
-            verdict = '' if stock / ours >= case.target else ', missed'
-            print(
-                f'| {case.name} | {stock:.0f} | {ours:.1f} | {stock / ours:.1f}× '
-                f'| {case.target}×{verdict} |',
-                flush=True,
-            )
+    print_table((case for name in args.only for case in groups[name](args.labels)), args.repeats)
 
 
 if __name__ == '__main__':
