@@ -58,8 +58,9 @@ class TextDetMetric(BaseMetric):
         )
         self._match_tightly = partial(by_iou, threshold=0.75)
         self.ignore_precision_thr = ignore_precision_thr
-        sweep: Any = pred_score_thrs
-        self.score_thrs = np.arange(**sweep) if sweep else np.array([score_thr])
+        self.score_thrs = np.array([score_thr])
+        if sweep := pred_score_thrs:
+            self.score_thrs = np.arange(sweep.get('start', 0), sweep['stop'], sweep.get('step', 1))
         if not len(self.score_thrs):
             raise ValueError(f'pred_score_thrs={pred_score_thrs} holds no threshold')
 

@@ -63,7 +63,7 @@ def find_regions(
     np.maximum.at(peaks, owners, np.maximum.reduceat(compact.ravel(), starts[:-1]))
 
     found, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    traced = np.concatenate([_NO_POINTS, *found])
+    traced: np.ndarray = np.concatenate([_NO_POINTS, *found])
     ends = np.cumsum([len(contour) for contour in found], dtype=int)
     x, y = traced[ends - 1, 0].T
     contour_labels = labels[y, x].tolist()

@@ -40,9 +40,9 @@ def open_image(path: Path) -> Iterator[Image.Image]:
 def read_header(path: Path) -> Header:
     with open_image(path) as image:
         # Without this test, Pillow decodes a whole PNG in search of EXIF.
-        orientation = image.getexif().get(_ORIENTATION) if 'exif' in image.info else None
-        is_turned = orientation in range(2, 9)
-        return Header(image.size, orientation if is_turned else 1, image.format in _READ_BY_OPENCV)
+        orientation = image.getexif().get(_ORIENTATION, 1) if 'exif' in image.info else 1
+        orientation = orientation if orientation in range(1, 9) else 1
+        return Header(image.size, orientation, image.format in _READ_BY_OPENCV)
 
 
 def evident_frame(label: Path, image: Path, page: Page, header: Header) -> str | None:

@@ -36,7 +36,7 @@ def _read(path: Path) -> list[Page]:
 
 def _instances(annotation: dict[str, Any]) -> list[Instance]:
     """One for each part. A mask has no outline, so its box stands for it."""
-    parts = annotation.get('segmentation')
+    parts: Any = annotation.get('segmentation')
     if not parts and 'bezier_pts' in annotation:
         raise ValueError('its outline is a Bézier curve; only polygons and boxes are read')
     if not parts or isinstance(parts, dict):
