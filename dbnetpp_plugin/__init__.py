@@ -23,6 +23,7 @@ _COMPONENTS = (
     'models.detector',
     'models.postprocessor',
     'models.resnet',
+    'datasets.collation',
     'datasets.db_labels',
     'datasets.dataset',
     'datasets.random_crop',

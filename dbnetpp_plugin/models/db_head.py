@@ -97,17 +97,18 @@ def _run_branch(branch: nn.Sequential, features: Tensor) -> Tensor:
     """
     conv, norm, relu, first, second_norm, second_relu, second = list(branch)[:7]
     batch, _, height, width = features.shape
-    hidden = _children_side_by_side(first, relu(norm(conv(features))))
-    logits = _children_side_by_side(second, second_relu(second_norm(hidden)))
+    hidden = _children_side_by_side(first, relu(norm(conv(features))), first.bias.repeat(4))
+    logits = _children_side_by_side(second, second_relu(second_norm(hidden)), None)
     logits = logits.reshape(batch, -1, height, width, 2, 2, 2, 2).permute(0, 1, 2, 4, 6, 3, 5, 7)
     logits = logits.reshape(batch, -1, 4 * height, 4 * width)
-    return logits.to(torch.promote_types(logits.dtype, torch.float32))
+    # Added in half precision, the bias would round away the differences that rank hard negatives.
+    return logits.to(torch.promote_types(logits.dtype, torch.float32)) + second.bias[:, None, None]
 
 
-def _children_side_by_side(upsample: Any, x: Tensor) -> Tensor:
+def _children_side_by_side(upsample: Any, x: Tensor, bias: Tensor | None) -> Tensor:
     """Apply a 2×2 transposed convolution, laying each pixel's four outputs in a row."""
     weight = upsample.weight.permute(2, 3, 1, 0).flatten(0, 2)[:, :, None, None]
-    out = F.conv2d(x, weight, upsample.bias.repeat(4)).permute(0, 2, 3, 1)
+    out = F.conv2d(x, weight, bias).permute(0, 2, 3, 1)
     return out.reshape(*out.shape[:2], -1, upsample.out_channels).permute(0, 3, 1, 2)
 
 

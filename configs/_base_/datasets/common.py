@@ -4,6 +4,7 @@ train_dataloader = dict(
     batch_size=16,
     num_workers=12,
     pin_memory=True,
+    collate_fn=dict(type='collate_crops'),
     sampler=dict(type='DefaultSampler', shuffle=True),
     dataset=dict(
         type='TextDetDataset',
