@@ -11,7 +11,7 @@ from torch.utils.data import default_collate
 
 @FUNCTIONS.register_module()
 def collate_crops(crops: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """`pseudo_collate` in three blocks of memory, as each block is slow to pass between processes."""
+    """`pseudo_collate` in three blocks of memory, as each is slow to pass between processes."""
     batch = pseudo_collate(crops)
     samples = batch['data_samples']
     if len({image.shape for image in batch['inputs']}) > 1 or 'db_labels' not in samples[0]:
