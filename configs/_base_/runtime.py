@@ -24,5 +24,5 @@ visualizer = dict(
 val_cfg = dict(type='ValLoop')
 test_cfg = dict(type='TestLoop')
 # One score threshold: the best of several, chosen on the test set, would flatter the result.
-val_evaluator = dict(type='TextDetMetric', score_thr=0.6)
+val_evaluator = dict(type='TextDetMetric', score_thr=0.5)
 test_evaluator = val_evaluator

@@ -44,7 +44,7 @@ class TextDetMetric(BaseMetric):
         strategy: str = 'vanilla',
         collect_device: str = 'cpu',
         prefix: str | None = None,
-        score_thr: float = 0.6,
+        score_thr: float = 0.5,
         protocol: str = 'iou',
     ) -> None:
         if strategy not in ('vanilla', 'max_matching'):

@@ -11,7 +11,7 @@ import numpy as np
 _CORNERS = 4
 # Fitted on a network's kernels in training images of Total-Text and MSRA-TD500: the ratio that
 # suits a blurred kernel, the inverse's weight even then, and the sharpness at which it rises.
-_BLURRED_RATIO = 1.9
+_BLURRED_RATIO = 1.8
 _LEAST_TRUST = 0.3
 _BLURRED = 0.7
 
