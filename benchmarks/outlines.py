@@ -32,22 +32,19 @@ def score(
 
 
 def on_perfect_maps(labels: Path) -> None:
-    predictions = []
-    for sample in read_samples(labels, 1000, 800):
-        instances = sample.gt_instances
-        predictions.append((perfect_map(sample).bool(), sample))
-        # Labels leave such text out, so no decoder could find it.
+    samples = read_samples(labels, 1000, 800)
+    # Labels leave such text out, so no decoder could find it.
+    for instances in (sample.gt_instances for sample in samples):
         for index, polygon in enumerate(instances.polygons):
             instances.ignored[index] = is_too_small(
                 polygon.reshape(-1, 2), LabelSettings.min_sidelength
             )
-    print('| Decoder | Recovered at IoU 0.5, % | At IoU 0.75, % |\n|---|--:|--:|')
-    for name, kind in [('Stock', 'DBPostprocessor'), ('Ours', 'DBPlusPostprocessor')]:
-        print(
-            '| {} | {:.1f} | {:.1f} |'.format(
-                name, *score(dict(type=kind), predictions, 'recall', score_thr=0)
-            )
-        )
+    print('| Labels | Decoder | Recovered at IoU 0.5, % | At IoU 0.75, % |\n|---|---|--:|--:|')
+    for loss in ('DBModuleLoss', 'DBPlusLoss'):
+        predictions = [(perfect_map(sample, loss).bool(), sample) for sample in samples]
+        for decoder in ('DBPostprocessor', 'DBPlusPostprocessor'):
+            recalls = score(dict(type=decoder), predictions, 'recall', score_thr=0)
+            print('| `{}` | `{}` | {:.1f} | {:.1f} |'.format(loss, decoder, *recalls))
 
 
 def on_real_maps(config_path: str, checkpoint: str) -> None:

@@ -1,6 +1,7 @@
 """Probability maps to decode: a model's, and perfect ones."""
 
 from collections.abc import Callable
+from copy import deepcopy
 
 import timing  # noqa: F401
 import torch
@@ -29,8 +30,9 @@ def predict(
     return [(model(**batch)[0].cpu(), batch['data_samples'][0].cpu()) for batch in batches]
 
 
-def perfect_map(sample: TextDetDataSample) -> torch.Tensor:
-    return MODELS.build(dict(type='DBPlusLoss')).get_targets([sample])[0][0].clone()
+def perfect_map(sample: TextDetDataSample, loss: str = 'DBPlusLoss') -> torch.Tensor:
+    # Stock overwrites the polygons that it is given.
+    return MODELS.build(dict(type=loss)).get_targets([deepcopy(sample)])[0][0].clone()
 
 
 def decode(postprocessor: Callable, predictions: list[Prediction]) -> list[TextDetDataSample]:
