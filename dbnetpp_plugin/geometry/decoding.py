@@ -20,6 +20,8 @@ _TOLERANCE = 0.08
 _STEP_TOLERANCE = 0.8
 # A hull with a shorter perimeter, in pixels, holds a speck and not a curved word.
 _MIN_BENT_LENGTH = 64
+# The rectangle of a curved kernel is loose inside the bend but tight outside it.
+_MAX_QUAD_SLACK = 0.2
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,10 @@ class Decoder:
                 for centre, sides, angle in map(cv2.minAreaRect, regions.contours)
             ]
         ).T
+        if self.unclip_ratio is None:
+            # Like a hull, the rectangle already lies outside its kernel.
+            slack = (width * height - regions.areas) / (2 * (width + height))
+            distances = np.maximum(distances - np.minimum(slack, _MAX_QUAD_SLACK * distances), 0.5)
         width, height = width + 2 * distances, height + 2 * distances
         corners = np.outer(width, [-1, 1, 1, -1]) + 1j * np.outer(height, [-1, -1, 1, 1])
         corners = corners * np.exp(1j * np.radians(angle))[:, None] / 2
