@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import shapely
 
-from .dilation import as_outline, dilate, offset_edges
+from .dilation import as_outline, dilate, offset_edges, untangle
 from .offsets import adaptive_offsets
 from .polygons import as_points, as_shapes
 from .regions import Regions, find_regions
@@ -117,8 +117,13 @@ def _outlines(
 ) -> list[np.ndarray]:
     """Dilate `shapes`, which are convex but for the `bent` ones."""
     outlines = offset_edges(shapes, distances)
-    hard = {index for index in bent if regions.holes[index]} | _faulty(outlines, bent, size)
-    frame = shapely.box(0, 0, *size) if hard else None
+    for index, outline in zip(bent, untangle([outlines[i] for i in bent]), strict=True):
+        outlines[index] = outline
+    hard = {i for i in bent if regions.holes[i] or not shapely.linearrings(outlines[i]).is_simple}
+    outside = _reaching_outside(outlines, size)
+    frame = shapely.box(0, 0, *size) if hard or outside else None
+    for index in outside - hard:
+        outlines[index] = as_outline(shapely.polygons(outlines[index]), frame)
     rings = []
     for index in hard:
         shape = dilate(shapes[index], regions.holes[index], distances[index])
@@ -138,10 +143,10 @@ def _outlines(
     return outlines
 
 
-def _faulty(outlines: list[np.ndarray], bent: list[int], size: tuple[int, ...]) -> set[int]:
-    """The outlines that leave the image, and the bent ones that cross themselves."""
-    points = np.concatenate(outlines)
-    owners = np.repeat(np.arange(len(outlines)), [len(outline) for outline in outlines])
-    x, y = points.T
-    faulty = {*owners[(x < 0) | (y < 0) | (x > size[0]) | (y > size[1])].tolist()}
-    return faulty | {i for i in bent if not shapely.is_simple(shapely.linearrings(outlines[i]))}
+def _reaching_outside(outlines: list[np.ndarray], size: tuple[int, ...]) -> set[int]:
+    x, y = np.concatenate(outlines).T
+    outside = np.flatnonzero((x < 0) | (y < 0) | (x > size[0]) | (y > size[1]))
+    if not len(outside):
+        return set()
+    ends = np.cumsum([len(outline) for outline in outlines])
+    return {*np.searchsorted(ends, outside, side='right').tolist()}

@@ -10,6 +10,7 @@ from .polygons import largest_part, outline_of, split
 
 _STEPS_A_QUARTER = 3
 _SLIT_WIDTH = 0.5
+_UNTANGLING_ROUNDS = 6
 
 
 def offset_edges(contours: Sequence[np.ndarray], distances: np.ndarray) -> list[np.ndarray]:
@@ -18,13 +19,8 @@ def offset_edges(contours: Sequence[np.ndarray], distances: np.ndarray) -> list[
     This is the exact dilation unless the result crosses itself, which a convex one never does.
     """
     counts = np.array([len(contour) for contour in contours])
-    firsts = counts.cumsum() - counts
     corners = (np.concatenate(contours).reshape(-1, 2) + 0.5).view(complex)[:, 0]
-    previous = np.arange(-1, len(corners) - 1)
-    previous[firsts] += counts
-    arriving = corners - corners[previous]
-    leaving = np.empty_like(arriving)
-    leaving[previous] = arriving
+    arriving, leaving = _edges_at(corners, counts)
     turns = np.angle(leaving / arriving)
     turns[turns < 1e-9 - np.pi] = np.pi  # Around the tip of a spur.
 
@@ -36,9 +32,37 @@ def offset_edges(contours: Sequence[np.ndarray], distances: np.ndarray) -> list[
     normals = -1j * arriving / np.abs(arriving)
     spokes = normals * np.repeat(distances, counts) / np.cos(step_turns / 2)
     points = corners[corner] + spokes[corner] * np.exp(1j * progress * step_turns[corner])
-    return split(
-        points.view(np.float64).reshape(-1, 2).astype(np.float32), ends[firsts + counts - 1]
-    )
+    return _as_outlines(points.astype(np.complex64), ends[counts.cumsum() - 1])
+
+
+def untangle(outlines: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """Cut off the small loops that offsetting leaves at a notch, by the cusps that they turn at."""
+    if not outlines:
+        return []
+    counts = np.array([len(outline) for outline in outlines])
+    points = np.concatenate(outlines).view(np.complex64)[:, 0]
+    for _ in range(_UNTANGLING_ROUNDS):
+        arriving, leaving = _edges_at(points, counts)
+        kept = (leaving * arriving.conj()).real >= 0
+        remaining = np.add.reduceat(kept, counts.cumsum() - counts)
+        if kept.all() or remaining.min() < 4:
+            break
+        points, counts = points[kept], remaining
+    return _as_outlines(points, counts.cumsum())
+
+
+def _edges_at(points: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The edges that arrive at and leave each point of several rings, as complex numbers."""
+    previous = np.arange(-1, len(points) - 1)
+    previous[counts.cumsum() - counts] += counts
+    arriving = points - points[previous]
+    leaving = np.empty_like(arriving)
+    leaving[previous] = arriving
+    return arriving, leaving
+
+
+def _as_outlines(points: np.ndarray, ends: np.ndarray) -> list[np.ndarray]:
+    return split(points.view(np.float32).reshape(-1, 2), ends)
 
 
 def dilate(contour: np.ndarray, holes: Sequence[np.ndarray], distance: float) -> shapely.Geometry:
