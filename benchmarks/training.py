@@ -18,6 +18,7 @@ import torch
 from mmengine import Config
 from mmengine.hooks import Hook
 from mmengine.hub import get_config
+from mmengine.registry import MODELS
 from mmengine.runner import Runner
 from stock_dcn import compiled_dcnv2
 
@@ -88,7 +89,7 @@ def configure(variant: str, amp: bool, data_root: str) -> Config:
     if variant == 'accelerate':
         import_module('dbnetpp_plugin.accelerate')
     else:
-        config.model.backbone.dcn.type = compiled_dcnv2()
+        MODELS.register_module('DCNv2', force=True, module=compiled_dcnv2())
     if amp:
         config.optim_wrapper.update(type='AmpOptimWrapper', loss_scale='dynamic')
     return config
