@@ -9,7 +9,7 @@ import torch.nn.functional as F
 from mmocr.models.textdet import DBHead
 from mmocr.registry import MODELS
 from mmocr.structures import TextDetDataSample
-from torch import Tensor, nn
+from torch import Tensor
 
 from ..ops.binarization import binary_logits
 
@@ -89,7 +89,7 @@ def _start_smooth(branch: Any, logit: float) -> None:
         weight.copy_(weight[:, :, :1, :1].clone())
 
 
-def _run_branch(branch: nn.Sequential, features: Tensor) -> Tensor:
+def _run_branch(branch: Any, features: Tensor) -> Tensor:
     """A branch's logits, (N, 1, 4·H, 4·W), at least in fp32.
 
     Its 2×2 transposed convolutions do not overlap, so each is a 1×1 convolution with four
