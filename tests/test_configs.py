@@ -14,7 +14,7 @@ CONFIGS = shipped_configs.by_name()
 @pytest.mark.parametrize('name', CONFIGS)
 def test_every_config_builds_and_takes_a_step(name, data_root, tmp_path):
     config = Config.fromfile(CONFIGS[name])
-    config.model.backbone.init_cfg = None
+    config.model.backbone.init_cfg = config.load_from = None
     for loader in filter(
         None, map(config.get, ('train_dataloader', 'val_dataloader', 'test_dataloader'))
     ):
