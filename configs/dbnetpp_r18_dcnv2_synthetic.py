@@ -7,5 +7,5 @@ model = dict(neck=dict(lateral_channels=64, out_channels=32), det_head=dict(in_c
 _base_.train_dataloader.dataset.pipeline[2].update(size=192, scale=(1.3, 2.1))
 train_dataloader = dict(batch_size=8, num_workers=1)
 optim_wrapper = dict(optimizer=dict(lr=1e-3))
-train_cfg = dict(max_epochs=6, val_interval=3)
+train_cfg = dict(max_epochs=3)
 randomness = dict(seed=0)

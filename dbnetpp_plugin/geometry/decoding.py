@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import shapely
 
-from .dilation import as_outline, dilate, offset_edges, untangle
+from .dilation import as_outline, dilate, is_dilation, offset_edges, untangle
 from .offsets import adaptive_offsets
 from .polygons import as_points, as_shapes
 from .regions import Regions, find_regions
@@ -119,7 +119,9 @@ def _outlines(
     outlines = offset_edges(shapes, distances)
     for index, outline in zip(bent, untangle([outlines[i] for i in bent]), strict=True):
         outlines[index] = outline
-    hard = {i for i in bent if regions.holes[i] or not shapely.linearrings(outlines[i]).is_simple}
+    hard = {
+        i for i in bent if regions.holes[i] or not is_dilation(outlines[i], shapes[i], distances[i])
+    }
     outside = _reaching_outside(outlines, size)
     frame = shapely.box(0, 0, *size) if hard or outside else None
     for index in outside - hard:

@@ -11,6 +11,7 @@ from .polygons import largest_part, outline_of, split
 _STEPS_A_QUARTER = 3
 _SLIT_WIDTH = 0.5
 _UNTANGLING_ROUNDS = 6
+_MAX_AREA_ERROR = 0.1
 
 
 def offset_edges(contours: Sequence[np.ndarray], distances: np.ndarray) -> list[np.ndarray]:
@@ -49,6 +50,14 @@ def untangle(outlines: Sequence[np.ndarray]) -> list[np.ndarray]:
             break
         points, counts = points[kept], remaining
     return _as_outlines(points, counts.cumsum())
+
+
+def is_dilation(outline: np.ndarray, contour: np.ndarray, distance: float) -> bool:
+    """Whether the quick way worked: the outline is simple, and has the area that it should."""
+    length = cv2.arcLength(contour, True)
+    expected = cv2.contourArea(contour) + distance * (length + np.pi * distance)
+    error = abs(cv2.contourArea(outline, oriented=True) / expected - 1)
+    return bool(error < _MAX_AREA_ERROR and shapely.linearrings(outline).is_simple)
 
 
 def _edges_at(points: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

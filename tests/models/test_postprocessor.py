@@ -72,6 +72,14 @@ def test_every_outline_of_any_map_is_sound(kind, seed, blur, share, scale):
         assert_sound(polygon, height, width)
 
 
+def test_a_hairpin_at_the_border_keeps_its_outline():
+    rng = np.random.default_rng(405)
+    noise = cv2.GaussianBlur(rng.random((200, 260)), (0, 0), rng.uniform(1, 9))
+    prob = abs(noise - noise.mean()) < noise.std() * rng.uniform(0.05, 0.4)
+    for polygon in decode(prob).polygons:
+        assert_sound(polygon, 200, 260)
+
+
 def test_ctw1500s_labels_come_back():
     images = json.loads(shared('ctw1500_labels/textdet_train.json').read_text())['data_list']
     ious = []
