@@ -16,6 +16,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ..geometry.polygons import fill
+from .formats.mmocr_json import METAINFO
 
 _FONT_PATTERNS = ('DejaVuSans.ttf', 'DejaVuSerif.ttf', 'DejaVu*-*.ttf', 'STIXGeneral*.ttf')
 _POINTS_A_SIDE = 7
@@ -35,10 +36,7 @@ def write_split(root: Path, split: str, count: int, size: int) -> None:
         name = f'{split}/{index:05}.jpg'
         Image.fromarray(pixels).save(root / name, quality=90)
         images.append(dict(img_path=name, height=size, width=size, instances=instances))
-    metainfo = dict(
-        dataset_type='TextDetDataset', task_name='textdet', category=[dict(id=0, name='text')]
-    )
-    labels = json.dumps(dict(metainfo=metainfo, data_list=images))
+    labels = json.dumps(dict(metainfo=METAINFO, data_list=images))
     (root / f'textdet_{split}.json').write_text(labels, encoding='utf-8')
 
 

@@ -73,10 +73,10 @@ def find_regions(
     areas = np.zeros(count)
     is_sure = (scores >= min_score).tolist()
     for contour, label in zip(split(traced, ends), contour_labels, strict=True):
-        # OpenCV walks outer borders anticlockwise, and those of holes clockwise.
-        area = cv2.contourArea(contour, oriented=True)
         if not is_sure[label]:
             continue
+        # OpenCV walks outer borders anticlockwise, and those of holes clockwise.
+        area = cv2.contourArea(contour, oriented=True)
         if area < 0:
             outer[label], areas[label] = contour, -area
         elif area > max(_MIN_HOLE_AREA, _MIN_HOLE_SHARE * pixels.item(label)):

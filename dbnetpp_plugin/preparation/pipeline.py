@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..datasets.formats.base import located, read_json
+from ..datasets.formats.mmocr_json import METAINFO
 from .collection import collect, copy_where_needed, settle_frames
 from .config_file import config_path_in, write_config
 from .contact_sheet import write_contact_sheet
@@ -13,10 +14,6 @@ from .files import written_whole
 from .records import make_records
 from .report import Report
 from .splits import SPLITS, hold_out, in_two_splits, sort_into_splits
-
-_METAINFO = dict(
-    dataset_type='TextDetDataset', task_name='textdet', category=[dict(id=0, name='text')]
-)
 
 
 def prepare(
@@ -83,7 +80,7 @@ def prepare(
     write_contact_sheet(items, sheet)
     with written_whole(*(paths[name] for name in splits)) as parts:
         for part, (name, members) in zip(parts, splits.items(), strict=True):
-            metainfo = dict(_METAINFO, source=str(source), held_out=bool(val) and name == 'val')
+            metainfo = dict(METAINFO, source=str(source), held_out=bool(val) and name == 'val')
             records = make_records(members, out, counts[name])
             part.write_text(
                 json.dumps(dict(metainfo=metainfo, data_list=records)), encoding='utf-8'
@@ -102,16 +99,7 @@ def prepare(
     is_config_new = write_config(out, by_split.keys(), quads)
     config = config_path_in(out)
     written = [*(paths[name] for name in splits), sheet, *[config] * is_config_new]
-    return Report(
-        found,
-        counts,
-        in_two_splits(by_split),
-        copies,
-        written,
-        config,
-        not is_config_new,
-        {*by_split},
-    )
+    return Report(found, counts, in_two_splits(by_split), copies, written, config, {*by_split})
 
 
 def _read_earlier(path: Path) -> dict[str, Any]:

@@ -32,7 +32,6 @@ class Report:
     copies: int
     written: list[Path]
     config: Path
-    is_config_kept: bool
     available_splits: set[str]
 
     def __str__(self) -> str:
@@ -59,7 +58,7 @@ class Report:
         if self.copies:
             lines.append(f'Images copied, upright or as JPEG: {self.copies}')
         lines += ['', *(f'Wrote {path}' for path in self.written)]
-        if self.is_config_kept:
+        if self.config not in self.written:
             lines.append(f'Kept {self.config}, which has been edited; delete it to get a new one')
         return '\n'.join([*lines, '', self._next_step()])
 

@@ -80,6 +80,10 @@ def is_set(*flags: Any) -> bool:
     return any(flag and str(flag).lower() not in ('0', 'false') for flag in flags)
 
 
+def declared_size(width: Any, height: Any) -> tuple[int, int] | None:
+    return (int(width), int(height)) if width and height else None
+
+
 def flatten(points: Iterable[Iterable[float]]) -> list[float]:
     pairs = [list(map(float, point)) for point in points]
     if any(len(pair) != 2 for pair in pairs):

@@ -9,6 +9,7 @@ from .base import (
     Instance,
     Page,
     Reader,
+    declared_size,
     is_set,
     located,
     make_instance,
@@ -23,8 +24,7 @@ def _read(path: Path) -> list[Page]:
     for image in content['images']:
         if str(image['id']) in pages:
             raise ValueError(f'two images have the id {image["id"]}')
-        width, height = image.get('width'), image.get('height')
-        size = (int(width), int(height)) if width and height else None
+        size = declared_size(image.get('width'), image.get('height'))
         pages[str(image['id'])] = Page([], image['file_name'], size)
     for number, annotation in enumerate(content['annotations'], start=1):
         with located(f'{path}, annotation {number}'):

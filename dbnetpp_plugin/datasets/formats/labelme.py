@@ -11,6 +11,7 @@ from .base import (
     Instance,
     Page,
     Reader,
+    declared_size,
     flatten,
     is_set,
     located,
@@ -29,8 +30,7 @@ def _read(path: Path) -> list[Page]:
     for number, shape in enumerate(content['shapes'], start=1):
         with located(f'{path}, shape {number}'):
             instances.append(_instance(shape))
-    width, height = content.get('imageWidth'), content.get('imageHeight')
-    size = (int(width), int(height)) if width and height else None
+    size = declared_size(content.get('imageWidth'), content.get('imageHeight'))
     return [Page(instances, content.get('imagePath'), size, content.get('imageData'))]
 
 

@@ -6,6 +6,10 @@ from pathlib import Path
 
 from .base import SET_FILE, STORED, Page, Reader, is_set, located, make_instance, read_json
 
+METAINFO = dict(
+    dataset_type='TextDetDataset', task_name='textdet', category=[dict(id=0, name='text')]
+)
+
 
 def _read(path: Path) -> Iterator[Page]:
     for number, image in enumerate(read_json(path)['data_list'], start=1):
