@@ -23,6 +23,7 @@ _COMPONENTS = (
     'models.detector',
     'models.postprocessor',
     'models.resnet',
+    'models.timm_backbone',
     'datasets.collation',
     'datasets.db_labels',
     'datasets.dataset',

@@ -48,6 +48,9 @@ class TextDetDataset(OCRDataset):
             ) from None
         if not images:
             raise ValueError(f'{self.ann_file} lists no images')
+        # `ConcatDataset` wants equal metainfo, and where `prepare` took a set from differs.
+        for key in ('source', 'held_out'):
+            self._metainfo.pop(key, None)
         return images
 
     def prepare_data(self, idx: int) -> Any:

@@ -44,6 +44,7 @@ class DBPlusLoss(BaseTextDetModuleLoss):
         thr_min: float = 0.3,
         thr_max: float = 0.7,
         min_sidelength: float = LabelSettings.min_sidelength,
+        images_a_term: int | None = None,
     ) -> None:
         super().__init__()
         self.loss_prob = _build_term(loss_prob)
@@ -52,6 +53,7 @@ class DBPlusLoss(BaseTextDetModuleLoss):
         self.db_takes_logits = loss_db['type'] in _BALANCED_BCE
         self.weight_prob = weight_prob
         self.weight_thr = weight_thr
+        self.images_a_term = images_a_term
         self.thr_min = thr_min
         self.thr_max = thr_max
         self.label_settings = LabelSettings(shrink_ratio, min_sidelength)
@@ -81,6 +83,13 @@ class DBPlusLoss(BaseTextDetModuleLoss):
 
     def compare(self, preds: Sequence[Tensor], labels: Tensor) -> dict[str, Tensor]:
         """The losses as a function of tensors alone, in fp32."""
+        if self.images_a_term is None:
+            return self._terms(preds, labels)
+        parts = (maps.split(self.images_a_term, dim=-3) for maps in (labels, *preds))
+        terms = [self._terms(maps, part) for part, *maps in zip(*parts, strict=True)]
+        return {name: torch.stack([term[name] for term in terms]).mean() for name in terms[0]}
+
+    def _terms(self, preds: Sequence[Tensor], labels: Tensor) -> dict[str, Tensor]:
         kernel, kernel_mask, border, border_mask = self._targets(labels)
         logits, threshold, binary = (pred.float() for pred in preds)
         # B's own logits keep the gradient that a saturated or half-precision B has lost.
