@@ -7,13 +7,17 @@ part waits for the library that it extends, and a program that needs none pays n
 import sys
 from importlib import import_module
 from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 from wrapt import when_imported
 
 from .compat import missing_names, stack
 from .shipped_configs import config_path
 
-__all__ = ['config_path']
+if TYPE_CHECKING:
+    from .inference.detector import TextDetector
+
+__all__ = ['TextDetector', 'config_path']
 
 _COMPONENTS = (
     'models.asf_neck',
@@ -40,6 +44,12 @@ _COMPONENTS = (
 )
 
 stack.check_versions()
+
+
+def __getattr__(name: str) -> Any:
+    if name != 'TextDetector':
+        raise AttributeError(f'module {__name__!r} has no attribute {name!r}')
+    return import_module('.inference.detector', __name__).TextDetector
 
 
 @when_imported('mmengine.runner')

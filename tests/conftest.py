@@ -8,7 +8,7 @@ import pytest
 import torch
 from hypothesis import settings
 
-import dbnetpp_plugin  # noqa: F401
+import dbnetpp_plugin
 from dbnetpp_plugin.datasets.synthetic.splits import write_split
 
 settings.register_profile('seeded', derandomize=True, deadline=None, max_examples=60, database=None)
@@ -30,6 +30,23 @@ def data_root(tmp_path_factory):
     write_split(root, 'train', 8, 160)
     write_split(root, 'test', 3, 160)
     return root
+
+
+@pytest.fixture(scope='session')
+def page():
+    """RGB pixels with eight words in two lines, and their boxes in reading order."""
+    from helpers import printed
+
+    lines = [('Alpha', 'beta', 'GAMMA', '2048'), ('delta', 'Epsilon', 'zeta', 'THETA')]
+    words = [
+        (t, 30 + 130 * i, 120 + 110 * row) for row, ts in enumerate(lines) for i, t in enumerate(ts)
+    ]
+    return printed((600, 400), words)
+
+
+@pytest.fixture(scope='session')
+def detector():
+    return dbnetpp_plugin.TextDetector(short_side=400)
 
 
 @pytest.fixture

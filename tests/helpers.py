@@ -18,6 +18,9 @@ from mmengine.structures import InstanceData
 from mmocr.registry import MODELS
 from mmocr.structures import TextDetDataSample
 
+from dbnetpp_plugin.datasets.synthetic.fonts import built_in_faces
+from dbnetpp_plugin.datasets.synthetic.words import Sheet
+
 REPOSITORY = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 ENV = {**os.environ, 'PATH': f'{BIN}{os.pathsep}{os.environ["PATH"]}'}
@@ -48,6 +51,21 @@ def shape_of(polygon):
 def iou(one, other):
     one, other = shape_of(one), shape_of(other)
     return (one & other).area / (one | other).area
+
+
+def printed(size, words, font_size=22):
+    """Black (text, x, baseline) on white, and the words' boxes."""
+    sheet = Sheet(*size)
+    face = next(face for face in built_in_faces() if face.path.name == 'DejaVuSans.ttf')
+    for text, x, baseline, *own_size in words:
+        sheet.write(text, face.at(*own_size or [font_size]), x, baseline)
+    return np.dstack([255 - np.asarray(sheet.image)] * 3), [word.outline for word in sheet.words]
+
+
+def same_outlines(found, expected, least_iou=0.5):
+    return len(found) == len(expected) and all(
+        iou(one, other) > least_iou for one, other in zip(found, expected, strict=True)
+    )
 
 
 def sample_with(polygons, size=(100, 100), ignored=None):

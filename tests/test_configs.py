@@ -18,11 +18,14 @@ def test_every_config_builds_and_takes_a_step(name, data_root, tmp_path):
     for loader in filter(
         None, map(config.get, ('train_dataloader', 'val_dataloader', 'test_dataloader'))
     ):
-        assert loader.dataset.data_root.removeprefix('data/') in name
-        loader.dataset.update(data_root=str(data_root), indices=2)
+        for dataset in [part.dataset for part in loader.dataset.get('datasets', ())] or [
+            loader.dataset
+        ]:
+            assert dataset.data_root.removeprefix('data/') in name or 'mixed' in name
+            dataset.update(data_root=str(data_root), indices=2)
+            dataset.pipeline[2].update({'size': 64} if 'size' in dataset.pipeline[2] else {})
         loader.num_workers = 0
     assert config.get('val_dataloader') == config.test_dataloader
-    config.train_dataloader.dataset.pipeline[2].size = 64
     config.default_hooks.checkpoint.update(interval=-1, save_last=False)
     runner = runner_for(config, work_dir=str(tmp_path), train_cfg=dict(max_iters=1, val_begin=2))
     runner.train()
@@ -56,13 +59,14 @@ def test_the_command_writes_one_that_stands_alone_and_overwrites_nothing(
         assert message in capsys.readouterr().err
 
 
-def test_the_wheel_holds_every_module_and_config(tmp_path):
+def test_the_wheel_holds_every_module_config_and_model(tmp_path):
     expected = set()
     for folder, installed in [('dbnetpp_plugin', ''), ('configs', 'dbnetpp_plugin/')]:
         shutil.copytree(REPOSITORY / folder, tmp_path / folder)
         expected |= {
             f'{installed}{p.relative_to(tmp_path)}' for p in (tmp_path / folder).rglob('*.py')
         }
+    expected |= {f'dbnetpp_plugin/bundled/model.{kind}' for kind in ('onnx', 'safetensors')}
     for name in ('pyproject.toml', 'README.md'):
         shutil.copy(REPOSITORY / name, tmp_path)
     run('python', '-m', 'build', '--wheel', '--no-isolation', tmp_path)

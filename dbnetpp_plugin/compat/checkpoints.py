@@ -1,4 +1,4 @@
-"""Make MMEngine load checkpoints safely and write them whole, and add `hf://` names.
+"""Make MMEngine load checkpoints safely and write them whole, and add names for them.
 
 It can go when MMEngine does all three by itself.
 """
@@ -12,6 +12,7 @@ import torch
 from mmengine.runner import checkpoint as upstream
 from mmengine.runner import runner
 
+from .. import bundled
 from .safe_load import load_safely
 
 
@@ -33,6 +34,13 @@ def load_from_huggingface(name: str, map_location: Any = None) -> dict[str, Any]
             '--cfg-options model.backbone.init_cfg.checkpoint=FILE'
         ) from None
     return load_safely(path, map_location)
+
+
+@upstream.CheckpointLoader.register_scheme('dbnetpp://', force=True)
+def load_bundled(name: str, map_location: Any = None) -> dict[str, Any]:
+    if name != bundled.NAME:
+        raise ValueError(f'There is no model {name}; the bundled one is {bundled.NAME}')
+    return load_safely(bundled.WEIGHTS, map_location)
 
 
 def _load_url(

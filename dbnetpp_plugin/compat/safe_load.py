@@ -4,6 +4,7 @@ MMEngine pickles its log history, which PyTorch's safe loader refuses unless it 
 types. It can go when MMEngine stores only tensors and plain data, and no old file matters.
 """
 
+import json
 import pickle
 import zipfile
 from collections.abc import Callable
@@ -12,10 +13,13 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-import safetensors.torch
+import safetensors
 import torch
 from mmengine.logging import HistoryBuffer
 from torch._weights_only_unpickler import _get_allowed_globals
+
+# What `dbnetpp export` stores. It is not called `meta`, whose config MMOCR's inferencer would run.
+EXPORTED = 'dbnetpp'
 
 
 def load_safely(filename: str | Path, map_location: Any = None) -> dict[str, Any]:
@@ -41,7 +45,11 @@ def load_safely(filename: str | Path, map_location: Any = None) -> dict[str, Any
 
 def _read(path: Path, map_location: Any) -> Any:
     if path.suffix == '.safetensors':
-        return safetensors.torch.load_file(path)
+        with safetensors.safe_open(path, 'pt') as file:
+            weights, metadata = {key: file.get_tensor(key) for key in file.keys()}, file.metadata()  # noqa: SIM118
+        if EXPORTED not in (metadata or {}):
+            return weights
+        return {'state_dict': weights, EXPORTED: json.loads(metadata[EXPORTED])}
     if torch.__version__ < '2.6':
         return load_with_old_torch(path, map_location)
     with torch.serialization.safe_globals([(value, name) for name, value in _ALLOWED.items()]):

@@ -8,6 +8,7 @@ from mmocr.structures import TextDetDataSample
 from torch import Tensor
 
 from ..geometry.labels import LabelSettings
+from ..geometry.layout import MapLayout
 from ..models.sample_labels import attach_labels
 
 
@@ -29,8 +30,11 @@ class DBLabels(BaseTransform):
         self,
         shrink_ratio: float = LabelSettings.shrink_ratio,
         min_sidelength: float = LabelSettings.min_sidelength,
+        num_classes: int = 1,
+        nesting_levels: int = 1,
     ) -> None:
-        self.settings = LabelSettings(shrink_ratio, min_sidelength)
+        layout = MapLayout(num_classes, nesting_levels)
+        self.settings = LabelSettings(shrink_ratio, min_sidelength, layout)
 
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
         if 'data_samples' not in results:

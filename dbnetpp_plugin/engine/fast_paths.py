@@ -1,8 +1,9 @@
-"""Half precision and compilation, each used only once it has agreed with the plain path."""
+"""Half precision, compilation and freezing, each used once it has agreed with the plain path."""
 
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import Any, NamedTuple
 
 import torch
@@ -12,6 +13,7 @@ from mmengine.registry import HOOKS
 from mmengine.runner import Runner
 from torch import Tensor, nn
 
+from ..models.fast_inference import fast_network
 from .optimizer import AutocastOptimWrapper
 
 # Compiling takes minutes, which only this many steps or more can win back.
@@ -35,11 +37,17 @@ class FastPathHook(Hook):
     Args:
         compile: Whether to use `torch.compile`; by default for long runs on CUDA.
         compile_options: Passed to `torch.compile`; by default CUDA graphs where they are safe.
+        test_precision: Of validation and testing, which run on a frozen copy of the network;
+            by default the device's fastest.
     """
 
     def __init__(
-        self, compile: bool | None = None, compile_options: dict[str, Any] | None = None
+        self,
+        compile: bool | None = None,
+        compile_options: dict[str, Any] | None = None,
+        test_precision: str | None = None,
     ) -> None:
+        self.test_precision = test_precision
         self.compile = compile
         self.compile_options = compile_options
         self._has_chosen = False
@@ -48,7 +56,7 @@ class FastPathHook(Hook):
         if self._has_chosen:
             return
         self._has_chosen = True
-        model = runner.model.module if is_model_wrapper(runner.model) else runner.model
+        model = _unwrapped(runner)
         batch = model.data_preprocessor(data_batch, True)
         wrapper = runner.optim_wrapper
         is_ours = isinstance(wrapper, AutocastOptimWrapper)
@@ -57,6 +65,21 @@ class FastPathHook(Hook):
                 _check_precision(runner, model, batch)
             if self._should_compile(runner, model, batch['inputs']):
                 self._compile(runner, model, batch, wrapper.autocast if is_ours else nullcontext)
+
+    def before_val_iter(self, runner: Runner, batch_idx: int, data_batch: Any = None) -> None:
+        # Not before the epoch, when the averaged weights may not be in place yet.
+        model = _unwrapped(runner)
+        is_ours = hasattr(model, 'fast_network') and hasattr(model.det_head, 'probability')
+        if is_ours and model.fast_network is None and not model.det_head.decodes_binary_map:
+            # Wrapped, as a module would join the model's state dict.
+            model.fast_network = partial(fast_network(model, self.test_precision))
+
+    def after_val_epoch(self, runner: Runner, metrics: Any = None) -> None:
+        if hasattr(model := _unwrapped(runner), 'fast_network'):
+            model.fast_network = None
+
+    before_test_iter = before_val_iter
+    after_test_epoch = after_val_epoch
 
     def _should_compile(self, runner: Runner, model: nn.Module, inputs: Tensor) -> bool:
         if self.compile is not None:
@@ -86,6 +109,10 @@ class FastPathHook(Hook):
             runner.logger.warning(f'torch.compile failed its check, so it stays off: {error}')
             return
         runner.logger.info(f'Compiled the network and loss in {time.monotonic() - start:.0f} s')
+
+
+def _unwrapped(runner: Runner) -> Any:
+    return runner.model.module if is_model_wrapper(runner.model) else runner.model
 
 
 def _check_precision(runner: Runner, model: nn.Module, batch: dict[str, Any]) -> None:

@@ -11,8 +11,9 @@ from mmengine.optim import OptimWrapper
 from mmengine.runner import Runner
 from wrapt import patch_function_wrapper
 
-from .label_check import LabelCheckHook
+from .label_check import LabelCheckHook, require_matching_labels
 from .resuming import resume_or_start
+from .widening import WideningHook
 
 
 def _model_has(runner: Runner, attribute: str) -> bool:
@@ -25,7 +26,10 @@ def _add_label_check(
 ) -> None:
     register_hooks(*args, **kwargs)
     if _model_has(runner, 'label_settings'):
+        require_matching_labels(runner)
         runner.register_hook(LabelCheckHook())
+    if _model_has(runner, 'widen'):
+        runner.register_hook(WideningHook())
 
 
 @patch_function_wrapper(Runner, 'load_checkpoint')

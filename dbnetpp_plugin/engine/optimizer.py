@@ -10,14 +10,11 @@ from mmengine.optim import AmpOptimWrapper, DefaultOptimWrapperConstructor, Opti
 from mmengine.registry import OPTIM_WRAPPER_CONSTRUCTORS, OPTIMIZERS
 from torch import nn
 
-_DTYPES = ('bfloat16', 'float16', 'float32')
+from ..ops.precision import PRECISIONS, native_half
 
 
 def best_dtype(device: torch.device) -> str:
-    if device.type != 'cuda':
-        return 'float32'
-    # Older cards only emulate bf16.
-    return 'bfloat16' if torch.cuda.get_device_capability(device) >= (8, 0) else 'float16'
+    return (device.type == 'cuda' and native_half(device)) or 'float32'
 
 
 class AutocastOptimWrapper(AmpOptimWrapper):
@@ -34,8 +31,8 @@ class AutocastOptimWrapper(AmpOptimWrapper):
         OptimWrapper.__init__(self, optimizer, **kwargs)
         self.device = optimizer.param_groups[0]['params'][0].device
         dtype = dtype or best_dtype(self.device)
-        if dtype not in _DTYPES:
-            raise ValueError(f'optim_wrapper.dtype must be one of {_DTYPES}, got {dtype!r}')
+        if dtype not in PRECISIONS:
+            raise ValueError(f'optim_wrapper.dtype must be one of {PRECISIONS}, got {dtype!r}')
         self.cast_dtype = getattr(torch, dtype)
         # Only fp16 needs scaling, but a scaler fixed at 1 skips bad steps without a host read.
         if dtype != 'float16':

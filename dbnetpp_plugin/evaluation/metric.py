@@ -12,6 +12,8 @@ from mmengine.logging import print_log
 from mmocr.evaluation.functional import compute_hmean
 from mmocr.registry import METRICS
 
+from ..datasets.formats.mmocr_json import class_names
+from ..models.sample_labels import classes_of
 from .diagnosis import explain_low_score
 from .overlaps import Overlaps, find_overlaps
 from .protocols import Credit, match_by_deteval, match_by_iou
@@ -26,12 +28,14 @@ _NEAR_ZERO = 0.05
 class TextDetMetric(BaseMetric):
     """MMOCR's `HmeanIOUMetric`, with its arguments, at one fixed score threshold.
 
-    It reports `hmean` (F), `precision`, `recall`, and `hmean_75`, the F at IoU 0.75.
+    It reports `hmean` (F), `precision`, `recall`, and `hmean_75`, the F at IoU 0.75. Where
+    predictions have classes, a match needs the right one, and each class gets its own figures.
 
     Args:
         pred_score_thrs: As in MMOCR, report the best of `np.arange(**pred_score_thrs)` instead.
         score_thr: Detections that score less are left out.
         protocol: 'iou', or Total-Text's 'deteval'.
+        nesting: Also report `inner/recall` of text inside text, and `outer/hmean` of the rest.
     """
 
     default_prefix = 'icdar'
@@ -46,6 +50,7 @@ class TextDetMetric(BaseMetric):
         prefix: str | None = None,
         score_thr: float = 0.5,
         protocol: str = 'iou',
+        nesting: bool = False,
     ) -> None:
         if strategy not in ('vanilla', 'max_matching'):
             raise ValueError(f"strategy must be 'vanilla' or 'max_matching', got {strategy!r}")
@@ -58,6 +63,7 @@ class TextDetMetric(BaseMetric):
         )
         self._match_tightly = partial(by_iou, threshold=0.75)
         self.ignore_precision_thr = ignore_precision_thr
+        self.nesting = nesting
         self.score_thrs = np.array([score_thr])
         if sweep := pred_score_thrs:
             self.score_thrs = np.arange(sweep.get('start', 0), sweep['stop'], sweep.get('step', 1))
@@ -66,12 +72,17 @@ class TextDetMetric(BaseMetric):
 
     def overlaps(self, sample: Mapping[str, Any]) -> Overlaps:
         labels, detections = sample['gt_instances'], sample['pred_instances']
+        has_classes = 'labels' in detections and sample.get('num_classes') != 1
         return find_overlaps(
             labels['polygons'],
-            torch.as_tensor(labels['ignored']).cpu().numpy(),
+            _as_array(labels['ignored']),
             detections['polygons'],
-            torch.as_tensor(detections['scores']).float().cpu().numpy(),
+            _as_array(detections['scores']),
             self.ignore_precision_thr,
+            (_as_array(classes_of(labels)), _as_array(detections['labels']))
+            if has_classes
+            else None,
+            self.nesting,
         )
 
     def process(self, data_batch: Any, data_samples: Sequence[Mapping[str, Any]]) -> None:
@@ -81,6 +92,9 @@ class TextDetMetric(BaseMetric):
     def compute_metrics(self, results: list[Overlaps]) -> dict[str, float]:
         threshold, metrics = _best(results, self.match, self.score_thrs)
         metrics['hmean_75'] = _score(results, self._match_tightly, threshold)['hmean']
+        metrics |= self._score_classes(results, threshold)
+        if self.nesting:
+            metrics |= _score_nesting(results, self.match, threshold)
         if len(self.score_thrs) > 1:
             print_log(f'Reporting the best score threshold on this set, {threshold:g}', 'current')
         else:
@@ -94,6 +108,39 @@ class TextDetMetric(BaseMetric):
             cause = explain_low_score(results, threshold)
             print_log(f'F is {metrics["hmean"]:.4f}: {cause}.', 'current', logging.WARNING)
         return metrics
+
+    def _score_classes(self, images: list[Overlaps], threshold: float) -> dict[str, float]:
+        classes = [np.r_[image.label_classes, image.detection_classes] for image in images]
+        count = 1 + int(np.concatenate([[0], *classes]).max())
+        names = class_names(self.dataset_meta, count) if count > 1 else []
+        return {
+            f'{name}/{figure}': value
+            for label, name in enumerate(names)
+            for figure, value in _score(
+                [image.of_class(label) for image in images], self.match, threshold
+            ).items()
+        }
+
+
+def _as_array(values: Any) -> np.ndarray:
+    return torch.as_tensor(values).float().cpu().numpy()
+
+
+def _score_nesting(images: list[Overlaps], match: Protocol, threshold: float) -> dict[str, float]:
+    """A detection that matches inner text does not count against the outer text."""
+    counts = np.zeros(5)
+    for image in images:
+        image = image.scoring_at_least(threshold)
+        found, inner = match(image).labels, image.is_inner
+        outer = image.counted_labels & ~inner
+        counts += [
+            *map(np.sum, (found[inner], inner, found[outer], outer, image.counted_detections))
+        ]
+    inner_found, inner_labels, outer_found, outer_labels, detections = counts.tolist()
+    return {
+        'inner/recall': inner_found / max(inner_labels, 1),
+        'outer/hmean': 2 * outer_found / max(outer_labels + detections - inner_found, 1),
+    }
 
 
 def _best(

@@ -8,6 +8,7 @@ import shapely
 from mmocr.utils import poly_make_valid
 from numpy.typing import ArrayLike
 
+from ..geometry.layout import nesting_depths
 from ..geometry.polygons import as_points, as_shapes
 
 
@@ -23,6 +24,9 @@ class Overlaps:
     labels: np.ndarray
     detections: np.ndarray
     shared_areas: np.ndarray
+    label_classes: np.ndarray
+    detection_classes: np.ndarray
+    is_inner: np.ndarray
 
     @property
     def ious(self) -> np.ndarray:
@@ -30,11 +34,17 @@ class Overlaps:
         return self.shared_areas / (both - self.shared_areas)
 
     def scoring_at_least(self, threshold: float) -> 'Overlaps':
-        counted = self.counted_detections & (self.scores >= threshold)
-        kept = counted[self.detections]
+        return self._counting(self.counted_labels, self.scores >= threshold)
+
+    def of_class(self, label: int) -> 'Overlaps':
+        return self._counting(self.label_classes == label, self.detection_classes == label)
+
+    def _counting(self, labels: np.ndarray, detections: np.ndarray) -> 'Overlaps':
+        kept = labels[self.labels] & detections[self.detections]
         return replace(
             self,
-            counted_detections=counted,
+            counted_labels=self.counted_labels & labels,
+            counted_detections=self.counted_detections & detections,
             labels=self.labels[kept],
             detections=self.detections[kept],
             shared_areas=self.shared_areas[kept],
@@ -47,8 +57,14 @@ def find_overlaps(
     detections: Sequence[ArrayLike],
     scores: ArrayLike,
     ignore_share: float,
+    classes: tuple[np.ndarray, np.ndarray] | None = None,
+    marks_inner: bool = False,
 ) -> Overlaps:
-    """Leave out don't-care labels, and detections with over `ignore_share` inside one of them."""
+    """Leave out don't-care labels, and detections with over `ignore_share` inside one of them.
+
+    `classes` are those of the labels and of the detections; a pair needs the same one.
+    """
+    label_classes, detection_classes = classes or (np.zeros(len(labels)), np.zeros(len(detections)))
     shapes = as_shapes([as_points(polygon) for polygon in (*labels, *detections)])
     label_shapes, detection_shapes = np.split(shapes, [len(labels)])
     # A label of one or two points outlines nothing.
@@ -66,6 +82,10 @@ def find_overlaps(
     is_inside = shared > ignore_share * detection_areas[detection]
     counted_detections[detection[is_inside & ~counted_labels[label]]] = False
     kept = counted_labels[label] & counted_detections[detection] & (shared > 0)
+    kept &= label_classes[label] == detection_classes[detection]
+    is_inner = np.zeros(len(labels), bool)
+    if marks_inner:
+        is_inner[counted_labels] = nesting_depths(label_shapes[counted_labels]) > 0
     return Overlaps(
         label_areas=shapely.area(label_shapes),
         counted_labels=counted_labels,
@@ -75,4 +95,7 @@ def find_overlaps(
         labels=label[kept],
         detections=detection[kept],
         shared_areas=shared[kept],
+        label_classes=label_classes,
+        detection_classes=detection_classes,
+        is_inner=is_inner,
     )

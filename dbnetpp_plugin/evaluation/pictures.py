@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 from mmengine.runner import Runner
 from mmocr.engine import VisualizationHook
 from mmocr.registry import HOOKS
 
 from ..datasets.wrappers import leaf_datasets
-from ..geometry.polygons import stroke
+from ..geometry.drawing import scale_of, stroke, write_key
 from .metric import TextDetMetric
 
 # RGB, and apart in brightness too.
@@ -21,7 +20,6 @@ COLOURS = {
     'false alarm': (255, 200, 0),
     'ignored': (150, 150, 150),
 }
-_FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
 @HOOKS.register_module()
@@ -73,14 +71,9 @@ def verdicts(metric: TextDetMetric, sample: dict[str, Any]) -> dict[str, list[np
 def draw_verdicts(image: np.ndarray, polygons: dict[str, list[np.ndarray]]) -> np.ndarray:
     """An RGB picture of the image's size, with the counts in a corner as its key."""
     picture = np.array(image, order='C')
-    scale = max(1.0, max(image.shape) / 500)
-    for row, (verdict, colour) in enumerate(COLOURS.items(), start=1):
+    for row, (verdict, colour) in enumerate(COLOURS.items()):
         for polygon in polygons[verdict]:
-            stroke(picture, polygon, colour, round(1.5 * scale))
+            stroke(picture, polygon, colour, round(1.5 * scale_of(picture)))
         if polygons[verdict]:
-            text, size = f'{verdict}: {len(polygons[verdict])}', 0.35 * scale
-            (width, height), below = cv2.getTextSize(text, _FONT, size, 1)
-            baseline = round(12 * scale * row)
-            cv2.rectangle(picture, (0, baseline - height), (width, baseline + below), (0,), -1)
-            cv2.putText(picture, text, (0, baseline), _FONT, size, colour, 1, cv2.LINE_AA)
+            write_key(picture, row, f'{verdict}: {len(polygons[verdict])}', colour)
     return picture

@@ -10,6 +10,8 @@ import numpy as np
 import shapely
 
 from .dilation import as_outline, dilate, is_dilation, offset_edges, untangle
+from .instances import Instances
+from .labels import LabelSettings
 from .offsets import adaptive_offsets
 from .polygons import as_points, as_shapes
 from .regions import Regions, find_regions
@@ -22,25 +24,47 @@ _STEP_TOLERANCE = 0.8
 _MIN_BENT_LENGTH = 64
 # The rectangle of a curved kernel is loose inside the bend but tight outside it.
 _MAX_QUAD_SLACK = 0.2
+# Two outlines are the same text if they share this much of the larger.
+_REPEAT_SHARE = 0.6
 
 
 @dataclass(frozen=True)
 class Decoder:
     """The fields are `DBPlusPostprocessor`'s arguments."""
 
-    quads: bool
-    mask_thr: float
-    min_text_score: float
-    min_text_width: float
-    unclip_ratio: float | None
-    epsilon_ratio: float | None
-    shrink_ratio: float
+    quads: bool = False
+    mask_thr: float = 0.3
+    min_text_score: float = 0.3
+    min_text_width: float = 5
+    unclip_ratio: float | None = None
+    epsilon_ratio: float | None = None
+    shrink_ratio: float = LabelSettings.shrink_ratio
 
     def __call__(
-        self, kernels: np.ndarray, prob: np.ndarray
+        self,
+        prob: np.ndarray,
+        kernels: np.ndarray | None = None,
+        top: int = 0,
+        height: int | None = None,
+    ) -> Instances:
+        """The regions of `kernels`, or else of `prob`, each scored by its mean of `prob`.
+
+        The maps are (maps, H, W), and may be the band from row `top` of an image of that `height`.
+        """
+        size = (prob.shape[2], height or prob.shape[1])
+        found = []
+        for index, scoring in enumerate(prob):
+            values = scoring if kernels is None else kernels[index]
+            regions = find_regions(values, self.mask_thr, scoring, self.min_text_score, top)
+            outlines, scores = self._outline(regions, size)
+            found.append(
+                Instances(outlines, scores.astype(np.float32), np.full(len(scores), index))
+            )
+        return _without_repeats(Instances.join(found)) if len(found) > 1 else found[0]
+
+    def _outline(
+        self, regions: Regions, size: tuple[int, int]
     ) -> tuple[list[np.ndarray], np.ndarray]:
-        """A (points, 2) outline for each region of `kernels`, and its mean of `prob`."""
-        regions = find_regions(kernels, self.mask_thr, prob, self.min_text_score)
         if not regions.contours:
             return [], regions.scores
         shapes = [cv2.convexHull(contour) for contour in regions.contours]
@@ -63,9 +87,9 @@ class Decoder:
             slack[index] = 0
         distances = self._distances(regions, areas, lengths)
         if self.quads:
-            return self._quads(regions, distances, prob.shape[::-1])
+            return self._quads(regions, distances, size)
         distances = np.maximum(distances - slack, 0.5)
-        return _outlines(regions, shapes, distances, bent, prob.shape[::-1]), regions.scores
+        return _outlines(regions, shapes, distances, bent, size), regions.scores
 
     def _distances(self, regions: Regions, areas: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         """How far each outline lies from its contour, whose area and length are given."""
@@ -106,6 +130,18 @@ class Decoder:
         quads = corners.view(np.float64).reshape(-1, 4, 2).clip(0, size).astype(np.float32)
         kept = np.minimum(width, height) >= self.min_text_width
         return list(quads[kept]), regions.scores[kept]
+
+
+def _without_repeats(found: Instances) -> Instances:
+    """Text of a doubtful class or level shows on two maps; the surer one keeps it."""
+    shapes = as_shapes(found.outlines)
+    one, other = shapely.STRtree(shapes).query(shapes)
+    rank = np.argsort(np.argsort(-found.scores, kind='stable'))
+    is_rival = (found.maps[one] != found.maps[other]) & (rank[one] > rank[other])
+    one, other = one[is_rival], other[is_rival]
+    shared = shapely.area(shapely.intersection(shapes[one], shapes[other]))
+    larger = np.maximum(shapely.area(shapes[one]), shapely.area(shapes[other]))
+    return found.where(~np.isin(np.arange(len(shapes)), one[shared > _REPEAT_SHARE * larger]))
 
 
 def _outlines(

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .distance import distance_fields
+from .layout import MapLayout
 from .polygons import as_points, fill, repair_all
 
 KERNEL, KERNEL_MASK, BORDER, BORDER_MASK = range(4)
@@ -26,6 +27,7 @@ _KERNEL_REACH = 2
 class LabelSettings:
     shrink_ratio: float = 0.4
     min_sidelength: float = 8
+    layout: MapLayout = MapLayout()  # noqa: RUF009
 
     def __post_init__(self) -> None:
         if not 0 <= self.shrink_ratio < 1:
@@ -37,36 +39,44 @@ def draw_labels(
     polygons: Iterable[ArrayLike],
     ignored: Iterable[bool],
     settings: LabelSettings,
+    classes: ArrayLike | None = None,
 ) -> np.ndarray:
     """Draw one image's labels; text that is too small or beyond repair becomes don't-care.
 
     Returns:
-        uint8, (4, H, W). KERNEL is 1 on shrunk text and KERNEL_MASK 0 on don't-care regions.
-        BORDER falls from BORDER_PEAK on an outline to 0 one offset away from it, and
-        BORDER_MASK is 1 on dilated text.
+        uint8, (4, H, W), or (4, maps, H, W) for several. KERNEL is 1 on shrunk text and
+        KERNEL_MASK 0 on don't-care regions. BORDER falls from BORDER_PEAK on an outline to 0
+        one offset away from it, and BORDER_MASK is 1 on dilated text.
     """
-    maps = np.zeros((4, *size), np.uint8)
-    maps[KERNEL_MASK] = 1
+    maps = np.zeros((4, settings.layout.count, *size), np.uint8)
+    cared_for = maps[KERNEL_MASK, 0]
+    cared_for[:] = 1
     labelled = [as_points(polygon) for polygon in polygons]
-    texts = []
-    for points, outline, dont_care in zip(labelled, repair_all(labelled), ignored, strict=True):
+    kept: dict[int, np.ndarray] = {}
+    for index, (outline, dont_care) in enumerate(zip(repair_all(labelled), ignored, strict=True)):
         if outline is None:
+            points = labelled[index]
             if len(finite := points[np.isfinite(points).all(axis=1)]):
-                fill(maps[KERNEL_MASK], cv2.convexHull(finite)[:, 0], 0)
+                fill(cared_for, cv2.convexHull(finite)[:, 0], 0)
         elif dont_care or is_too_small(outline, settings.min_sidelength):
-            fill(maps[KERNEL_MASK], outline, 0)
+            fill(cared_for, outline, 0)
         else:
-            texts.append(outline)
+            kept[index] = outline
+    maps[KERNEL_MASK, 1:] = cared_for
+    texts = [*kept.values()]
+    labels = np.zeros(len(labelled), int) if classes is None else np.asarray(classes, int)
+    homes = settings.layout.maps_of(texts, labels[[*kept]]).tolist()
     offsets = [
         cv2.contourArea(text) * (1 - settings.shrink_ratio**2) / cv2.arcLength(text, closed=True)
         for text in texts
     ]
     for index, top, left, distance in distance_fields(texts, offsets, size):
-        window = maps[:, top : top + distance.shape[0], left : left + distance.shape[1]]
+        height, width = distance.shape
+        window = maps[:, homes[index], top : top + height, left : left + width]
         _draw_instance(
             window, texts[index] - np.array([left, top], np.float32), offsets[index], distance
         )
-    return maps
+    return maps if settings.layout.count > 1 else maps[:, 0]
 
 
 def is_too_small(outline: np.ndarray, min_sidelength: float) -> bool:

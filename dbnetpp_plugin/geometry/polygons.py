@@ -9,7 +9,7 @@ import shapely
 from numpy.typing import ArrayLike
 
 _EMPTY = shapely.Polygon()
-_FRACTION_BITS = 4
+FRACTION_BITS = 4
 # A self-crossing outline is trusted if one loop holds this share of its area.
 _MAIN_LOOP_SHARE = 0.9
 
@@ -22,6 +22,16 @@ def as_points(polygon: ArrayLike) -> np.ndarray:
 def split(points: np.ndarray, ends: np.ndarray) -> list[np.ndarray]:
     """Several times faster than `np.split`."""
     return [points[start:end] for start, end in pairwise([0, *ends.tolist()])]
+
+
+def rescale_all(
+    polygons: Sequence[np.ndarray], zoom: Sequence[float], size: Sequence[float]
+) -> list[np.ndarray]:
+    """Undo a zoom in x and y, as (points, 2); rounding must not overstep the image's `size`."""
+    if not polygons:
+        return []
+    points = np.minimum(np.concatenate(polygons).reshape(-1, 2) / zoom, size)
+    return split(points.astype(np.float32), np.cumsum([polygon.size // 2 for polygon in polygons]))
 
 
 def as_shapes(outlines: Sequence[np.ndarray]) -> np.ndarray:
@@ -73,14 +83,9 @@ def outline_of(shape: shapely.Polygon) -> np.ndarray:
 
 def fill(canvas: np.ndarray, points: np.ndarray, value: int) -> None:
     """Set the pixels inside the polygon, and those that its outline passes through."""
-    cv2.fillPoly(canvas, [_for_opencv(points)], (value,), shift=_FRACTION_BITS)
+    cv2.fillPoly(canvas, [for_opencv(points)], (value,), shift=FRACTION_BITS)
 
 
-def stroke(picture: np.ndarray, polygon: ArrayLike, colour: Sequence[int], width: int) -> None:
-    points = _for_opencv(as_points(polygon))
-    cv2.polylines(picture, [points], True, colour, width, cv2.LINE_AA, _FRACTION_BITS)
-
-
-def _for_opencv(points: np.ndarray) -> np.ndarray:
+def for_opencv(points: np.ndarray) -> np.ndarray:
     """OpenCV draws in fixed point, with whole numbers at pixel centres."""
-    return np.rint((points - 0.5) * (1 << _FRACTION_BITS)).astype(np.int32)
+    return np.rint((points - 0.5) * (1 << FRACTION_BITS)).astype(np.int32)

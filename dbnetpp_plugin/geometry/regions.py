@@ -29,11 +29,12 @@ class Regions(NamedTuple):
 
 
 def find_regions(
-    values: np.ndarray, threshold: float, score_map: np.ndarray, min_score: float
+    values: np.ndarray, threshold: float, score_map: np.ndarray, min_score: float, top: int = 0
 ) -> Regions:
     """The regions of `values` above the threshold, also those that lie in another's hole.
 
-    A score is the mean of `score_map`. Regions one pixel thin are left out.
+    A score is the mean of `score_map`. Regions one pixel thin are left out. `top` is the row
+    of the image at which the maps start.
     """
     row_peaks = values.max(axis=1)
     if np.isnan(row_peaks).any():
@@ -67,7 +68,7 @@ def find_regions(
     ends = np.cumsum([len(contour) for contour in found], dtype=int)
     x, y = traced[ends - 1, 0].T
     contour_labels = labels[y, x].tolist()
-    traced[:, 0, 1] = rows[traced[:, 0, 1]]
+    traced[:, 0, 1] = rows[traced[:, 0, 1]] + top
     outer: dict[int, np.ndarray] = {}
     holes: dict[int, list[np.ndarray]] = {}
     areas = np.zeros(count)

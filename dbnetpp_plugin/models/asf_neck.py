@@ -13,7 +13,7 @@ import torch.nn.functional as F
 from mmcv.cnn import ConvModule
 from mmocr.models.textdet.necks.fpn_cat import FPNC, ScaleChannelSpatialAttention
 from mmocr.registry import MODELS
-from torch import Tensor
+from torch import Tensor, nn
 
 _ATTENTION_TYPES = ('ScaleChannelSpatial', 'ScaleSpatial')
 
@@ -39,6 +39,7 @@ class ASFNeck(FPNC):
     ) -> None:
         super().__init__(list(in_channels), *args, **kwargs)
         self.asf_cfg = asf_cfg
+        self._chooses_init = 'init_cfg' not in kwargs
         if asf_cfg is None:
             return
         attention = asf_cfg.get('attention_type')
@@ -52,6 +53,21 @@ class ASFNeck(FPNC):
         if not self.has_channel_attention:
             del self.asf_attn.channel_wise
 
+    def init_weights(self) -> None:
+        """Keep the features' scale, and start every gate half open.
+
+        Stock's start multiplies the features by ten or more, which jams the gates at 0 and 1,
+        where they learn nothing and shut out about half of the levels.
+        """
+        is_new = not self.is_init
+        super().init_weights()
+        if is_new and self._chooses_init:
+            for layer in self.modules():
+                if isinstance(layer, nn.Conv2d):
+                    nn.init.xavier_uniform_(layer.weight)
+            if self.asf_cfg is not None:
+                nn.init.zeros_(self.asf_attn.attention_wise.conv.weight)
+
     def forward(self, inputs: Sequence[Tensor]) -> Tensor:
         """Fuse the levels into (N, levels · out_channels, H, W), the size of the finest."""
         widths = [level.shape[1] for level in inputs]
@@ -61,9 +77,7 @@ class ASFNeck(FPNC):
             )
         fused = torch.cat(self._pyramid(inputs), dim=1)
         if self.asf_cfg is not None:
-            by_level = fused.permute(0, 2, 3, 1).unflatten(3, (self.num_outs, -1))
-            gates = self._gates(fused).permute(0, 2, 3, 1)[..., None]
-            fused = (by_level * gates).flatten(3).permute(0, 3, 1, 2)
+            fused = _weigh_levels(fused, self._gates(fused))
         return self.out_conv(fused) if self.conv_after_concat else fused
 
     def _pyramid(self, inputs: Sequence[Tensor]) -> list[Tensor]:
@@ -99,14 +113,29 @@ class ASFNeck(FPNC):
         return torch.sigmoid(logits + attention.spatial_wise(mean) * weight_sums)
 
 
+def _weigh_levels(stacked: Tensor, gates: Tensor) -> Tensor:
+    if torch.onnx.is_in_onnx_export():
+        # ONNX keeps channels first, so there each permutation would be a copy.
+        batch, channels, height, width = stacked.shape
+        by_level = stacked.reshape(batch, gates.shape[1], -1, height, width) * gates[:, :, None]
+        return by_level.reshape(batch, channels, height, width)
+    by_level = stacked.permute(0, 2, 3, 1).unflatten(3, (gates.shape[1], -1))
+    return (by_level * gates.permute(0, 2, 3, 1)[..., None]).flatten(3).permute(0, 3, 1, 2)
+
+
 def _mean_under_taps(x: Tensor) -> Tensor:
     """The mean of what each tap of a padded 3×3 convolution reads, (N, C · 3 · 3)."""
     batch, channels, height, width = x.shape
-    by_row_tap = _tap_shares(height, x) @ x.permute(0, 2, 3, 1).flatten(2)
-    means = _tap_shares(width, x) @ by_row_tap.view(batch, 3, width, channels)
-    return means.permute(0, 3, 1, 2).flatten(1)
+    rows, cols = _tap_shares(height, x), _tap_shares(width, x)
+    if torch.onnx.is_in_onnx_export():
+        return (rows @ (x @ cols.T)).flatten(1)
+    by_row_tap = rows @ x.permute(0, 2, 3, 1).flatten(2)
+    return (cols @ by_row_tap.view(batch, 3, width, channels)).permute(0, 3, 1, 2).flatten(1)
 
 
 def _tap_shares(size: int, like: Tensor) -> Tensor:
     """(3, size): the first tap never reads the last pixel, nor the third tap the first."""
-    return F.pad(like.new_full((size,), 1 / size), (1, 1)).unfold(0, size, 1).flip(0)
+    readers = (
+        torch.arange(size, device=like.device) - torch.arange(-1, 2, device=like.device)[:, None]
+    )
+    return ((readers >= 0) & (readers < size)).to(like.dtype) / size

@@ -1,6 +1,5 @@
 """The head that predicts the probability map P, the threshold map T and the binary map B."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,9 +8,10 @@ import torch.nn.functional as F
 from mmocr.models.textdet import DBHead
 from mmocr.registry import MODELS
 from mmocr.structures import TextDetDataSample
-from torch import Tensor
+from torch import Tensor, nn
 
-from ..ops.binarization import binary_logits
+from ..geometry.layout import MapLayout
+from ..ops.binarization import binary_logits, fit_to_input
 
 Samples = Sequence[TextDetDataSample]
 Size = Sequence[int]
@@ -22,20 +22,51 @@ _BACKGROUND_LOGIT = -2
 
 @MODELS.register_module()
 class DBPlusHead(DBHead):
-    """MMOCR's `DBHead`, with its arguments, parameters and modes, safe in half precision."""
+    """MMOCR's `DBHead`, with its arguments, parameters and modes, safe in half precision.
+
+    Args:
+        num_classes, nesting_levels: It predicts a map for each class at each level, and passes
+            both on to its loss and postprocessor. Several maps are (N, maps, H, W).
+    """
 
     requires_whole_checkpoint = True
 
-    def __init__(self, in_channels: int, with_bias: bool = False, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        in_channels: int,
+        with_bias: bool = False,
+        num_classes: int = 1,
+        nesting_levels: int = 1,
+        **kwargs: Any,
+    ) -> None:
+        layout = MapLayout(num_classes, nesting_levels)
         kwargs.setdefault('module_loss', dict(type='DBPlusLoss'))
         kwargs.setdefault('postprocessor', dict(type='DBPlusPostprocessor', text_repr_type='quad'))
         loss, postprocessor = kwargs['module_loss'] or {}, kwargs['postprocessor'] or {}
         # Decoding undoes the labels' shrinking, so it needs their ratio.
         if postprocessor.get('type') == 'DBPlusPostprocessor' and 'shrink_ratio' in loss:
             kwargs['postprocessor'] = {'shrink_ratio': loss['shrink_ratio'], **postprocessor}
+        for part in ('module_loss', 'postprocessor'):
+            kwargs[part] = kwargs[part] and _with_layout(kwargs[part], layout)
         super().__init__(in_channels, with_bias, **kwargs)
-        _start_smooth(self.binarize, _BACKGROUND_LOGIT)
-        _start_smooth(self.threshold, 0)
+        self.layout = layout
+        for branch, logit in ((self.binarize, _BACKGROUND_LOGIT), (self.threshold, 0)):
+            if layout.count > 1:
+                branch[6] = nn.ConvTranspose2d(in_channels // 4, layout.count, 2, 2)
+            _start_smooth(branch, logit)
+
+    def widen(self, weights: dict[str, Tensor]) -> bool:
+        """Make one-map weights fit: each class starts as that map, inner text faint."""
+        biases = [key for key in weights if key.endswith(('binarize.6.bias', 'threshold.6.bias'))]
+        if self.layout.count == 1 or {len(weights[key]) for key in biases} != {1}:
+            return False
+        for key in biases:
+            weight = key.removesuffix('bias') + 'weight'
+            weights[weight] = weights[weight].repeat(1, self.layout.count, 1, 1)
+            weights[key] = weights[key].repeat(self.layout.count)
+            if 'binarize' in key:
+                weights[key][self.layout.num_classes :] += _BACKGROUND_LOGIT
+        return True
 
     def forward(
         self, img: Tensor, data_samples: Samples | None = None, mode: str = 'predict'
@@ -45,18 +76,22 @@ class DBPlusHead(DBHead):
             raise ValueError(f"mode must be 'predict', 'loss' or 'both', got {mode!r}")
         size = data_samples[0].get('batch_input_shape') if data_samples else None
         if mode == 'predict':
-            return _fit_to_input(_run_branch(self.binarize, img), size).sigmoid()
+            return self.probability(img, size).squeeze(1)
         maps = self.training_maps(img, size)
         return maps if mode == 'loss' else (*maps, maps[0].sigmoid())
 
+    def probability(self, features: Tensor, size: Size | None) -> Tensor:
+        """P, (N, maps, H, W) even for one map."""
+        return fit_to_input(_run_branch(self.binarize, features), size).sigmoid()
+
     def training_maps(self, features: Tensor, size: Size | None) -> tuple[Tensor, Tensor, Tensor]:
         """P's logits, T and B, for an input of that height and width."""
-        logits = _fit_to_input(_run_branch(self.binarize, features), size)
-        threshold = _fit_to_input(_run_branch(self.threshold, features), size).sigmoid()
+        logits = fit_to_input(_run_branch(self.binarize, features), size).squeeze(1)
+        threshold = fit_to_input(_run_branch(self.threshold, features), size).squeeze(1).sigmoid()
         return logits, threshold, binary_logits(logits.sigmoid(), threshold).sigmoid()
 
     def predict(self, x: Tensor, batch_data_samples: Samples) -> Samples:
-        if self._decodes_binary_map:
+        if self.decodes_binary_map:
             return self._decode(self(x, batch_data_samples, 'both'), batch_data_samples)
         return super().predict(x, batch_data_samples)
 
@@ -68,12 +103,24 @@ class DBPlusHead(DBHead):
         return losses, self._decode(maps, batch_data_samples)
 
     @property
-    def _decodes_binary_map(self) -> bool:
+    def decodes_binary_map(self) -> bool:
         return getattr(self.postprocessor, 'decode_from', None) == 'binary'
 
     def _decode(self, maps: Sequence[Tensor], samples: Samples) -> Samples:
         _, _, binary, prob = maps
-        return self.postprocessor([binary, prob] if self._decodes_binary_map else prob, samples)
+        return self.postprocessor([binary, prob] if self.decodes_binary_map else prob, samples)
+
+
+def _with_layout(config: dict[str, Any], layout: MapLayout) -> dict[str, Any]:
+    """The config of a loss or postprocessor, for the head's maps."""
+    for name, value in vars(layout).items():
+        if config.get(name, value) != value:
+            raise ValueError(
+                f'DBPlusHead has {name}={value}, but {config["type"]} has {name}={config[name]}'
+            )
+    if layout.count > 1 and config['type'] in ('DBModuleLoss', 'DBPostprocessor'):
+        raise ValueError(f'{config["type"]} takes one map, but DBPlusHead has {layout}')
+    return {**config, **vars(layout)} if layout.count > 1 else config
 
 
 @torch.no_grad()
@@ -90,7 +137,7 @@ def _start_smooth(branch: Any, logit: float) -> None:
 
 
 def _run_branch(branch: Any, features: Tensor) -> Tensor:
-    """A branch's logits, (N, 1, 4·H, 4·W), at least in fp32.
+    """A branch's logits, (N, maps, 4·H, 4·W), at least in fp32.
 
     Its 2×2 transposed convolutions do not overlap, so each is a 1×1 convolution with four
     times the outputs. Only the final map's pixels are put in order.
@@ -110,14 +157,3 @@ def _children_side_by_side(upsample: Any, x: Tensor, bias: Tensor | None) -> Ten
     weight = upsample.weight.permute(2, 3, 1, 0).flatten(0, 2)[:, :, None, None]
     out = F.conv2d(x, weight, bias).permute(0, 2, 3, 1)
     return out.reshape(*out.shape[:2], -1, upsample.out_channels).permute(0, 3, 1, 2)
-
-
-def _fit_to_input(logits: Tensor, size: Size | None) -> Tensor:
-    """(N, H, W) in the input's pixels, also when the finest level's stride is not 4."""
-    if size is not None:
-        height, width = size
-        scale = 2.0 ** round(math.log2(max(height, width) / max(logits.shape[2:])))
-        if scale != 1:
-            logits = F.interpolate(logits, scale_factor=scale, mode='bilinear')
-        logits = logits[..., :height, :width]
-    return logits.squeeze(1)

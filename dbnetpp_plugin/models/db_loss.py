@@ -12,6 +12,7 @@ from mmocr.structures import TextDetDataSample
 from torch import Tensor
 
 from ..geometry.labels import BORDER, BORDER_PEAK, LabelSettings
+from ..geometry.layout import MapLayout
 from ..ops.binarization import balanced_bce, binary_logits
 from .sample_labels import labels_of
 
@@ -31,6 +32,12 @@ class DBPlusLoss(BaseTextDetModuleLoss):
 
     The paper's form is `weight_prob=1, loss_db=dict(type='MaskedBalancedBCELoss')`.
     With `loss_thr=None` or `weight_thr=0`, T learns through B alone.
+
+    Args:
+        images_a_term: Average the losses of groups of this many images, so that an image full
+            of text does not drown one with a small word. By default the batch is one group.
+        num_classes, nesting_levels: With several maps, each has its own terms, and every
+            (N, H, W) below is (N, maps, H, W).
     """
 
     def __init__(
@@ -45,6 +52,8 @@ class DBPlusLoss(BaseTextDetModuleLoss):
         thr_max: float = 0.7,
         min_sidelength: float = LabelSettings.min_sidelength,
         images_a_term: int | None = None,
+        num_classes: int = 1,
+        nesting_levels: int = 1,
     ) -> None:
         super().__init__()
         self.loss_prob = _build_term(loss_prob)
@@ -56,11 +65,12 @@ class DBPlusLoss(BaseTextDetModuleLoss):
         self.images_a_term = images_a_term
         self.thr_min = thr_min
         self.thr_max = thr_max
-        self.label_settings = LabelSettings(shrink_ratio, min_sidelength)
+        self.layout = MapLayout(num_classes, nesting_levels)
+        self.label_settings = LabelSettings(shrink_ratio, min_sidelength, self.layout)
 
     def forward(self, preds: Sequence[Tensor], data_samples: Samples) -> dict[str, Tensor]:
         """`preds` are P's logits, T and B, each (N, H, W)."""
-        labels = self.stack_labels(data_samples, preds[0].shape[1:], preds[0].device)
+        labels = self.stack_labels(data_samples, preds[0].shape[-2:], preds[0].device)
         return self.compare(preds, labels)
 
     def get_targets(self, data_samples: Samples) -> tuple[Tensor, ...]:
@@ -74,7 +84,7 @@ class DBPlusLoss(BaseTextDetModuleLoss):
         padded = []
         for sample in samples:
             maps = labels_of(sample, self.label_settings).to(device)
-            height, width = maps.shape[1:]
+            height, width = maps.shape[-2:]
             if height > size[0] or width > size[1]:
                 raise ValueError(f'The labels are {height}×{width}, but the maps {tuple(size)}')
             margins = (0, size[1] - width, 0, size[0] - height)
@@ -83,11 +93,17 @@ class DBPlusLoss(BaseTextDetModuleLoss):
 
     def compare(self, preds: Sequence[Tensor], labels: Tensor) -> dict[str, Tensor]:
         """The losses as a function of tensors alone, in fp32."""
-        if self.images_a_term is None:
+        if self.images_a_term is None and self.layout.count == 1:
             return self._terms(preds, labels)
-        parts = (maps.split(self.images_a_term, dim=-3) for maps in (labels, *preds))
-        terms = [self._terms(maps, part) for part, *maps in zip(*parts, strict=True)]
+        groups = zip(*(self._groups(maps, 0) for maps in preds), strict=True)
+        terms = [self._terms(*pair) for pair in zip(groups, self._groups(labels, 1), strict=True)]
         return {name: torch.stack([term[name] for term in terms]).mean() for name in terms[0]}
+
+    def _groups(self, maps: Tensor, axis: int) -> list[Tensor]:
+        """`axis` is that of the images, which the maps' follows."""
+        by_map = maps.unbind(axis + 1) if self.layout.count > 1 else [maps]
+        size = self.images_a_term or maps.shape[axis]
+        return [group for one in by_map for group in one.split(size, axis)]
 
     def _terms(self, preds: Sequence[Tensor], labels: Tensor) -> dict[str, Tensor]:
         kernel, kernel_mask, border, border_mask = self._targets(labels)

@@ -1,5 +1,6 @@
 """The DCNv2 layer."""
 
+import torch
 import torch.nn.functional as F
 from mmcv.ops import ModulatedDeformConv2dPack
 from mmengine.registry import MODELS
@@ -21,8 +22,12 @@ class FastDCNv2(ModulatedDeformConv2dPack):
         samples = self.conv_offset.out_channels // 3
         # Tensor cores take channels in multiples of eight.
         spare = -3 * samples % 8
-        weight = F.pad(self.conv_offset.weight, (0, 0, 0, 0, 0, 0, 0, spare))
-        predicted = F.conv2d(x, weight, F.pad(self.conv_offset.bias, (0, spare)), *geometry)
+        # Not F.pad, whose result has no known shape in ONNX.
+        weight, bias = (
+            torch.cat([part, part.new_zeros(spare, *map(int, part.shape[1:]))])
+            for part in (self.conv_offset.weight, self.conv_offset.bias)
+        )
+        predicted = F.conv2d(x, weight, bias, *geometry)
         offset, mask, _ = predicted.split([2 * samples, samples, spare], dim=1)
         return deform_conv2d(x, offset, self.weight, self.bias, *geometry, mask=mask.sigmoid())
 

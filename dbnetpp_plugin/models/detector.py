@@ -18,11 +18,13 @@ class DBPlusNet(DBNet):
 
     Attributes:
         compiled_losses: Compiled versions of `tensor_loss`, by the shape of their input.
+        fast_network: While it is set, `predict` takes P from it.
     """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.compiled_losses: dict[torch.Size, Callable[[Tensor, Tensor], Losses]] = {}
+        self.fast_network: Callable[[Tensor], Tensor] | None = None
         # MMEngine's own `to` takes only devices.
         nn.Module.to(self, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
@@ -35,6 +37,11 @@ class DBPlusNet(DBNet):
             return super().loss(inputs, data_samples)
         loss = self.det_head.module_loss
         return compiled(inputs, loss.stack_labels(data_samples, inputs.shape[2:], inputs.device))
+
+    def predict(self, inputs: Tensor, data_samples: Sequence[TextDetDataSample]) -> Any:
+        if self.fast_network is None:
+            return super().predict(inputs, data_samples)
+        return self.det_head.postprocessor(self.fast_network(inputs).squeeze(1), data_samples)
 
     def tensor_loss(self, inputs: Tensor, labels: Tensor) -> Losses:
         """The network and its loss as one function of tensors, which never waits for the device."""

@@ -12,8 +12,8 @@ from mmocr.structures import TextDetDataSample
 from torch import Tensor
 
 from ..geometry.decoding import Decoder
-from ..geometry.labels import LabelSettings
-from ..geometry.polygons import split
+from ..geometry.layout import MapLayout
+from ..geometry.polygons import rescale_all
 
 
 @MODELS.register_module()
@@ -28,20 +28,23 @@ class DBPlusPostprocessor(BaseTextDetPostProcessor):
         max_candidates: Keep only this many, the best scored; by default all.
         decode_from: 'prob' finds regions in P, and 'binary' in B, which also runs the threshold
             branch. Scores always come from P, as B is near 1 on any region.
+        num_classes, nesting_levels: With several maps, predictions carry `labels` and `levels`.
     """
 
     def __init__(
         self,
         text_repr_type: str = 'poly',
         rescale_fields: Sequence[str] | None = ('polygons',),
-        mask_thr: float = 0.3,
-        min_text_score: float = 0.3,
-        min_text_width: float = 5,
+        mask_thr: float = Decoder.mask_thr,
+        min_text_score: float = Decoder.min_text_score,
+        min_text_width: float = Decoder.min_text_width,
         unclip_ratio: float | None = None,
         epsilon_ratio: float | None = None,
         max_candidates: int | None = None,
         decode_from: str = 'prob',
-        shrink_ratio: float = LabelSettings.shrink_ratio,
+        shrink_ratio: float = Decoder.shrink_ratio,
+        num_classes: int = 1,
+        nesting_levels: int = 1,
         **kwargs: Any,
     ) -> None:
         if text_repr_type not in ('poly', 'quad'):
@@ -51,6 +54,7 @@ class DBPlusPostprocessor(BaseTextDetPostProcessor):
         super().__init__(text_repr_type, list(rescale_fields or ()), **kwargs)
         self.max_candidates = max_candidates
         self.decode_from = decode_from
+        self.layout = MapLayout(num_classes, nesting_levels)
         self.decoder = Decoder(
             quads=text_repr_type == 'quad',
             mask_thr=mask_thr,
@@ -64,26 +68,38 @@ class DBPlusPostprocessor(BaseTextDetPostProcessor):
     def get_text_instances(
         self, prob_map: Tensor | Sequence[Tensor], data_sample: TextDetDataSample
     ) -> TextDetDataSample:
-        """Decode one image's P, or its [B, P], each (H, W)."""
+        """Decode one image's P, or its [B, P], each (H, W) or (maps, H, W)."""
         if isinstance(prob_map, Tensor) and self.decode_from == 'binary':
             raise ValueError("decode_from='binary' needs B, which only DBPlusHead passes on")
         height, width = _unpadded_size(data_sample)
         maps = [
-            tensor[:height, :width].detach().float().cpu().numpy()
+            tensor.reshape(-1, *tensor.shape[-2:])[:, :height, :width]
+            .detach()
+            .float()
+            .cpu()
+            .numpy()
             for tensor in ([prob_map] if isinstance(prob_map, Tensor) else prob_map)
         ]
+        if len(maps[0]) != self.layout.count:
+            raise ValueError(
+                f'There are {len(maps[0])} maps, but the postprocessor has {self.layout}'
+            )
         try:
-            outlines, scores = self.decoder(maps[0], maps[-1])
+            found = self.decoder(*reversed(maps))
         except FloatingPointError:
             raise ValueError(
                 f'The predicted map of {data_sample.get("img_path", "an image")} holds NaN. '
                 'The weights have probably diverged in training.'
             ) from None
-        best = np.argsort(-scores, kind='stable')[: self.max_candidates]
-        data_sample.pred_instances = InstanceData(
-            polygons=[outlines[index].ravel() for index in best.tolist()],
-            scores=torch.from_numpy(scores[best].astype(np.float32)),
+        found = found.take(np.argsort(-found.scores, kind='stable')[: self.max_candidates])
+        instances = data_sample.pred_instances = InstanceData(
+            polygons=[outline.ravel() for outline in found.outlines],
+            scores=torch.from_numpy(found.scores),
         )
+        if self.layout.count > 1:
+            levels, labels = self.layout.levels_and_labels(found.maps)
+            instances.levels, instances.labels = torch.from_numpy(levels), torch.from_numpy(labels)
+            data_sample.set_metainfo(dict(num_classes=self.layout.num_classes))
         return data_sample
 
     def rescale(
@@ -92,11 +108,8 @@ class DBPlusPostprocessor(BaseTextDetPostProcessor):
         """Into the original image, whose bounds rounding must not overstep."""
         limit = results.get('ori_shape', (np.inf, np.inf))[1::-1]
         for field in self.rescale_fields:
-            if polygons := results.pred_instances[field]:
-                points = np.concatenate(polygons).reshape(-1, 2) / scale_factor[:2]
-                flat = np.minimum(points, limit).astype(np.float32).ravel()
-                ends = np.cumsum([len(polygon) for polygon in polygons])
-                results.pred_instances[field] = split(flat, ends)
+            outlines = rescale_all(results.pred_instances[field], scale_factor[:2], limit)
+            results.pred_instances[field] = [outline.ravel() for outline in outlines]
         return results
 
 

@@ -15,20 +15,31 @@ def attach_labels(sample: Any, settings: LabelSettings) -> None:
 
 
 def labels_of(sample: Any, settings: LabelSettings) -> Tensor:
-    """uint8, (4, H, W): the attached maps, or fresh ones."""
+    """uint8, (4, H, W) or (4, maps, H, W): the attached maps, or fresh ones."""
     if 'db_labels' not in sample:
         return _draw(sample, settings)
-    if sample.db_label_settings != settings:
-        raise ValueError(
-            f'DBLabels has {sample.db_label_settings}, but DBPlusLoss has {settings}. '
-            'Give both the same values.'
-        )
+    require_equal_settings(sample.db_label_settings, settings)
     return sample.db_labels
+
+
+def require_equal_settings(of_transform: LabelSettings, of_loss: LabelSettings) -> None:
+    if of_transform != of_loss:
+        raise ValueError(
+            f'DBLabels has {of_transform}, but DBPlusLoss has {of_loss}. Give both the same values.'
+        )
 
 
 def _draw(sample: Any, settings: LabelSettings) -> Tensor:
     instances = sample.gt_instances
-    ignored = instances.ignored.tolist()
-    return torch.from_numpy(
-        draw_labels(sample.img_shape[:2], instances.polygons, ignored, settings)
-    )
+    classes = classes_of(instances).tolist() if settings.layout.num_classes > 1 else None
+    size, ignored = sample.img_shape[:2], instances.ignored.tolist()
+    try:
+        return torch.from_numpy(draw_labels(size, instances.polygons, ignored, settings, classes))
+    except ValueError as error:
+        raise ValueError(f'{sample.get("img_path", "An image")}: {error}') from None
+
+
+def classes_of(instances: Any) -> Any:
+    if 'labels' not in instances:
+        raise ValueError('With several classes, LoadOCRAnnotations needs with_label=True')
+    return instances['labels']

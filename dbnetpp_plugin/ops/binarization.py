@@ -1,5 +1,8 @@
 """Differentiable binarisation and the balanced cross-entropy that trains it."""
 
+import math
+from collections.abc import Sequence
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -7,6 +10,17 @@ from torch import Tensor
 STEEPNESS = 50
 # The share of its pixels that a batch without text is punished on, unless a count is given.
 _EMPTY_BATCH_SHARE = 0.01
+
+
+def fit_to_input(logits: Tensor, size: Sequence[int] | None) -> Tensor:
+    """(N, maps, H, W) in the input's pixels, also when the finest level's stride is not 4."""
+    if size is not None:
+        height, width = size
+        scale = 2.0 ** round(math.log2(int(max(height, width)) / int(max(logits.shape[2:]))))
+        if scale != 1:
+            logits = F.interpolate(logits, scale_factor=scale, mode='bilinear')
+        logits = logits[..., :height, :width]
+    return logits
 
 
 def binary_logits(prob: Tensor, threshold: Tensor) -> Tensor:

@@ -40,18 +40,17 @@ def deform_conv2d(
         (N, C', H', W').
     """
     batch, channels, height, width = features.shape
-    taps = weight.shape[2] * weight.shape[3]
-    offset_groups = mask.shape[1] // taps
+    kernel = [int(side) for side in weight.shape[2:]]
+    taps = kernel[0] * kernel[1]
+    offset_groups = int(mask.shape[1]) // taps
     groups = channels // weight.shape[1]
     # Half precision cannot tell neighbouring pixels apart on a large map.
     exact = torch.promote_types(offset.dtype, torch.float32)
     rows, cols = (
         _tap_positions(exact, features.device, *geometry)
-        for geometry in zip(
-            (height, width), weight.shape[2:], stride, padding, dilation, strict=True
-        )
+        for geometry in zip((height, width), kernel, stride, padding, dilation, strict=True)
     )
-    out_size = (len(rows), len(cols))
+    out_size = (rows.shape[0], cols.shape[0])
     expected = (batch, 2 * offset_groups * taps, *out_size)
     if offset.shape != expected or mask.shape != (batch, offset_groups * taps, *out_size):
         raise ValueError(
@@ -61,11 +60,15 @@ def deform_conv2d(
 
     def by_tap(values: Tensor) -> Tensor:
         """(N, G·K, H', W') to (N, H', W', K, G)."""
-        return values.unflatten(1, (offset_groups, taps)).permute(0, 3, 4, 2, 1).to(exact)
+        return (
+            values.reshape(batch, offset_groups, taps, *out_size).permute(0, 3, 4, 2, 1).to(exact)
+        )
 
-    y = by_tap(offset[:, 0::2]) + rows.repeat_interleave(weight.shape[3], 1)[:, None, :, None]
-    x = by_tap(offset[:, 1::2]) + cols.repeat(1, weight.shape[2])[:, :, None]
+    y = by_tap(offset[:, 0::2]) + rows.repeat_interleave(kernel[1], 1)[:, None, :, None]
+    x = by_tap(offset[:, 1::2]) + cols.repeat(1, kernel[0])[:, :, None]
     factor = by_tap(mask)
+    if torch.onnx.is_in_onnx_export():
+        return _with_standard_operators(features, y, x, factor, weight, bias)
     pixels = features.permute(0, 2, 3, 1).contiguous().unflatten(3, (offset_groups, -1))
     matrix = weight.permute(0, 2, 3, 1).flatten(1)[:, :, None, None]
     sample = sampler or choose_sampler(features)
@@ -81,6 +84,25 @@ def deform_conv2d(
     band = max(1, _CACHED_ELEMENTS // (batch * out_size[1] * taps * channels))
     bands = zip(y.split(band, 1), x.split(band, 1), factor.split(band, 1), strict=True)
     return torch.cat([convolve(*positions) for positions in bands], dim=2)
+
+
+def _with_standard_operators(
+    features: Tensor, y: Tensor, x: Tensor, factor: Tensor, weight: Tensor, bias: Tensor | None
+) -> Tensor:
+    """The same in ONNX's GridSample and Conv, channels first."""
+    batch, channels, height, width = features.shape
+    _, out_height, out_width, taps, offset_groups = y.shape
+
+    def by_group(values: Tensor) -> Tensor:
+        """(N, H', W', K, G) to (N·G, K·H', W')."""
+        return values.permute(0, 4, 3, 1, 2).reshape(-1, taps * out_height, out_width)
+
+    grid = torch.stack([(2 * by_group(x) + 1) / width, (2 * by_group(y) + 1) / height], 3) - 1
+    sources = features.reshape(batch * offset_groups, -1, height, width)
+    samples = F.grid_sample(sources, grid, align_corners=False) * by_group(factor)[:, None]
+    columns = samples.reshape(batch, -1, out_height, out_width)
+    groups = int(channels) // int(weight.shape[1])
+    return F.conv2d(columns, weight.flatten(1)[:, :, None, None], bias, groups=groups)
 
 
 def _tap_positions(

@@ -12,9 +12,9 @@ from tqdm import tqdm
 
 from ..datasets.formats.base import STORED, VIEW, LabelError, Page, Reader, located
 from ..datasets.formats.recognition import FORMATS, READERS, SUFFIXES, recognise
-from .files import walk, written_whole
+from ..files import IMAGE_SUFFIXES, walk, written_whole
 from .frames import Header, evident_frame, read_header, write_copy
-from .pairing import IMAGE_SUFFIXES, ImageIndex, split_named_by
+from .pairing import ImageIndex, split_named_by
 
 _MAX_ERRORS = 10
 

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Collection
 from pathlib import Path
 
-from .files import written_whole
+from ..files import written_whole
 
 _HEADER = '# `dbnetpp prepare` rewrites this file only while it is unedited (checksum {:08x}).\n'
 # MMEngine evaluates `_base_` on its own, so an import at the top would not reach it.
@@ -20,7 +20,7 @@ def config_path_in(out: Path) -> Path:
     return out / f'dbnetpp_{re.sub(r"[^0-9A-Za-z_]+", "_", out.name)}.py'
 
 
-def write_config(out: Path, splits: Collection[str], quads: bool) -> bool:
+def write_config(out: Path, splits: Collection[str], quads: bool, num_classes: int) -> bool:
     """Return False if the file has been edited, and is therefore kept."""
     path = config_path_in(out)
     if path.exists():
@@ -28,7 +28,7 @@ def write_config(out: Path, splits: Collection[str], quads: bool) -> bool:
         if old != _signed(old.partition('\n')[2]):
             return False
     with written_whole(path) as (part,):
-        part.write_text(_signed(_body(out, splits, quads)), encoding='utf-8')
+        part.write_text(_signed(_body(out, splits, quads, num_classes)), encoding='utf-8')
     return True
 
 
@@ -36,7 +36,7 @@ def _signed(body: str) -> str:
     return _HEADER.format(zlib.crc32(body.encode())) + body
 
 
-def _body(out: Path, splits: Collection[str], quads: bool) -> str:
+def _body(out: Path, splits: Collection[str], quads: bool, num_classes: int) -> str:
     # MMEngine would expand {{ … }} even inside a string.
     root = repr(str(out)).replace('{', r'\x7b')
     lines = [
@@ -50,6 +50,14 @@ def _body(out: Path, splits: Collection[str], quads: bool) -> str:
             lines.append(f'{loader}_dataloader = dict(dataset=dict({labels}))')
     else:
         lines += [f'{s}_dataloader = {s}_cfg = {s}_evaluator = None' for s in ('val', 'test')]
-    if quads:
-        lines.append("model = dict(det_head=dict(postprocessor=dict(text_repr_type='quad')))")
+    head = ["postprocessor=dict(text_repr_type='quad')"] if quads else []
+    if num_classes > 1:
+        head.append(f'num_classes={num_classes}')
+        lines.append(f'_base_.train_dataloader.dataset.pipeline[-1].num_classes = {num_classes}')
+        lines += [
+            f'_base_.{loader}_dataloader.dataset.pipeline[{step}].with_label = True'
+            for loader, step in (('train', 1), ('val', 2), ('test', 2))
+        ]
+    if head:
+        lines.append(f'model = dict(det_head=dict({", ".join(head)}))')
     return '\n'.join(lines) + '\n'

@@ -6,9 +6,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..geometry.polygons import as_points, stroke
+from ..files import written_whole
+from ..geometry.drawing import stroke
+from ..geometry.polygons import as_points
 from .collection import Item
-from .files import written_whole
 from .frames import open_image
 
 _COLUMNS, _TILES, _SIDE, _CAPTION = 4, 16, 400, 18

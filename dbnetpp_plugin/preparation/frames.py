@@ -9,7 +9,7 @@ from typing import NamedTuple
 from PIL import Image, ImageOps
 
 from ..datasets.formats.base import STORED, VIEW, LabelError, Page
-from .files import written_whole
+from ..files import written_whole
 
 _ORIENTATION = 0x0112
 _READ_BY_OPENCV = ('BMP', 'JPEG', 'MPO', 'PNG', 'TIFF', 'WEBP')

@@ -10,8 +10,7 @@ from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 
 from ..datasets.formats.base import LabelError
-
-IMAGE_SUFFIXES = ('.jpg', '.jpeg', '.jfif', '.png', '.bmp', '.tif', '.tiff', '.webp', '.gif')
+from ..files import IMAGE_SUFFIXES
 
 _LABEL_PREFIX = re.compile('^(poly_)?gt_')
 _SPLIT = re.compile(

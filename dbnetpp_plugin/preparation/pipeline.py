@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from ..datasets.formats.base import located, read_json
-from ..datasets.formats.mmocr_json import METAINFO
-from .collection import collect, copy_where_needed, settle_frames
+from ..datasets.formats.mmocr_json import class_names, metainfo_for
+from ..files import written_whole
+from .classes import settle_classes
+from .collection import Item, collect, copy_where_needed, settle_frames
 from .config_file import config_path_in, write_config
 from .contact_sheet import write_contact_sheet
-from .files import written_whole
 from .records import make_records
 from .report import Report
 from .splits import SPLITS, hold_out, in_two_splits, sort_into_splits
@@ -25,6 +26,7 @@ def prepare(
     format: str | None = None,
     images: Path | None = None,
     frame: str | None = None,
+    classes: list[str] | None = None,
     keep_unlabelled: bool = False,
     overwrite: bool = False,
 ) -> Report:
@@ -53,26 +55,13 @@ def prepare(
     paths = {name: out / f'textdet_{name}.json' for name in SPLITS}
     earlier = {name: _read_earlier(path) for name, path in paths.items() if path.exists()}
     for name in earlier.keys() & splits.keys():
-        if any(item.label == paths[name] for item in items):
-            raise ValueError(
-                f'{paths[name]} is the source, and is never changed; choose another --out'
-            )
-        if not overwrite and earlier[name]['metainfo'].get('source') != str(source):
-            raise FileExistsError(
-                f'{paths[name]} holds other labels; add --overwrite to replace it'
-            )
+        _require_replaceable(paths[name], earlier[name], items, source, overwrite)
     # Images that were held out of an earlier training split are back in this one.
-    is_stale = (
-        'train' in splits
-        and 'val' not in splits
-        and 'val' in earlier
-        and earlier['val']['metainfo'].get('held_out')
-    )
-    kept = {
-        name: content
-        for name, content in earlier.items()
-        if name not in splits and not (is_stale and name == 'val')
-    }
+    was_held_out = 'val' in earlier and earlier['val']['metainfo'].get('held_out')
+    stale = {'val'} - splits.keys() if was_held_out and 'train' in splits else set()
+    kept = {name: content for name, content in earlier.items() if name not in {*splits, *stale}}
+    kept_classes = {paths[name]: class_names(content['metainfo']) for name, content in kept.items()}
+    classes = settle_classes(items, classes, kept_classes)
 
     copies = copy_where_needed(items, out)
     counts: dict[str, Counter[str]] = {name: Counter() for name in splits}
@@ -80,13 +69,14 @@ def prepare(
     write_contact_sheet(items, sheet)
     with written_whole(*(paths[name] for name in splits)) as parts:
         for part, (name, members) in zip(parts, splits.items(), strict=True):
-            metainfo = dict(METAINFO, source=str(source), held_out=bool(val) and name == 'val')
-            records = make_records(members, out, counts[name])
+            is_held_out = bool(val) and name == 'val'
+            metainfo = dict(metainfo_for(classes), source=str(source), held_out=is_held_out)
+            records = make_records(members, out, classes, counts[name])
             part.write_text(
                 json.dumps(dict(metainfo=metainfo, data_list=records)), encoding='utf-8'
             )
-    if is_stale:
-        paths['val'].unlink()
+    for name in stale:
+        paths[name].unlink()
 
     by_split = {name: [item.image for item in members] for name, members in splits.items()}
     by_split |= {
@@ -96,10 +86,21 @@ def prepare(
     quads = not any(count['not quads'] for count in counts.values()) and all(
         map(_has_only_quads, kept.values())
     )
-    is_config_new = write_config(out, by_split.keys(), quads)
+    is_config_new = write_config(out, by_split.keys(), quads, len(classes))
     config = config_path_in(out)
     written = [*(paths[name] for name in splits), sheet, *[config] * is_config_new]
-    return Report(found, counts, in_two_splits(by_split), copies, written, config, {*by_split})
+    return Report(
+        found, counts, in_two_splits(by_split), copies, written, config, {*by_split}, classes
+    )
+
+
+def _require_replaceable(
+    path: Path, content: dict[str, Any], items: list[Item], source: Path, overwrite: bool
+) -> None:
+    if any(item.label == path for item in items):
+        raise ValueError(f'{path} is the source, and is never changed; choose another --out')
+    if not overwrite and content['metainfo'].get('source') != str(source):
+        raise FileExistsError(f'{path} holds other labels; add --overwrite to replace it')
 
 
 def _read_earlier(path: Path) -> dict[str, Any]:

@@ -19,7 +19,9 @@ _OVERSHOOT_PIXELS = 2
 _IMAGES_AT_ONCE = 1000
 
 
-def make_records(items: Sequence[Item], out: Path, counts: Counter[str]) -> list[dict[str, Any]]:
+def make_records(
+    items: Sequence[Item], out: Path, classes: Sequence[str], counts: Counter[str]
+) -> list[dict[str, Any]]:
     """One entry of `data_list` an image; what is found on the way is added to `counts`."""
     records = []
     for start in range(0, len(items), _IMAGES_AT_ONCE):
@@ -31,7 +33,8 @@ def make_records(items: Sequence[Item], out: Path, counts: Counter[str]) -> list
             is_copy = item.image.parent == out / 'images'
             path = item.image.relative_to(out) if is_copy else item.image
             instances = [
-                _instance(label, *next(checked), item.size, counts) for label in item.page.instances
+                _instance(label, *next(checked), item.size, classes, counts)
+                for label in item.page.instances
             ]
             counts['images'] += 1
             counts['without text'] += not instances
@@ -46,6 +49,7 @@ def _instance(
     points: np.ndarray,
     outline: np.ndarray | None,
     size: tuple[int, int],
+    classes: Sequence[str],
     counts: Counter[str],
 ) -> dict[str, Any]:
     polygon, ignore = label.polygon, label.ignore
@@ -69,7 +73,10 @@ def _instance(
     counts['instances'] += 1
     counts['ignored'] += ignore
     counts['undecodable'] += '\ufffd' in label.text
-    return dict(polygon=polygon, bbox=box, bbox_label=0, ignore=ignore, text=label.text)
+    if classes and not ignore:
+        counts[f'class {label.category}'] += 1
+    index = classes.index(label.category) if label.category in classes else 0
+    return dict(polygon=polygon, bbox=box, bbox_label=index, ignore=ignore, text=label.text)
 
 
 def _cover(points: np.ndarray) -> list[float]:

@@ -33,13 +33,13 @@ class Report:
     written: list[Path]
     config: Path
     available_splits: set[str]
+    classes: list[str]
 
     def __str__(self) -> str:
         columns = self.counts.values()
         table = [('', *self.counts)]
-        table += [
-            (title, *(str(counts[key]) for counts in columns)) for key, title in _ROWS.items()
-        ]
+        rows = _ROWS | {f'class {c}': f'  of class {i}, {c}' for i, c in enumerate(self.classes)}
+        table += [(title, *(str(counts[key]) for counts in columns)) for key, title in rows.items()]
         small = (c['too small'] / max(1, c['instances'] - c['ignored']) for c in columns)
         limit = LabelSettings.min_sidelength
         title = f'Too small to learn (< {limit} px at short side {TRAINING_SIDE})'

@@ -72,3 +72,19 @@ def test_mistakes_are_named():
         build('ASFNeck', **NARROW)(levels(8, 8, [4, 6]))
     with pytest.raises(ValueError, match="got 'Spatial'"):
         build('ASFNeck', **NARROW, asf_cfg=dict(attention_type='Spatial'))
+
+
+def test_the_gates_start_half_open_unless_init_cfg_is_given():
+    levels = [
+        torch.randn(1, width, 32 >> i, 32 >> i) for i, width in enumerate([64, 128, 256, 512])
+    ]
+    options = dict(
+        in_channels=[64, 128, 256, 512], asf_cfg=dict(attention_type='ScaleChannelSpatial')
+    )
+    ours, as_stock = build('ASFNeck', **options), build('ASFNeck', init_cfg=None, **options)
+    for neck in (ours, as_stock):
+        neck.init_weights()
+    gates = [neck._gates(torch.cat(neck._pyramid(levels), 1)) for neck in (ours, as_stock)]
+    assert (gates[0] == 0.5).all() and gates[1].std() > 0.3
+    ours(levels).square().mean().backward()
+    assert ours.asf_attn.attention_wise.conv.weight.grad.abs().min() > 0

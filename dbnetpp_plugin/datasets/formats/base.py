@@ -28,6 +28,7 @@ class Instance(NamedTuple):
     polygon: list[float]
     text: str
     ignore: bool
+    category: str = ''
 
 
 @dataclass
@@ -62,7 +63,9 @@ class Reader(NamedTuple):
     frame: str | None = None
 
 
-def make_instance(coordinates: Iterable[Any], text: Any = '', ignore: Any = False) -> Instance:
+def make_instance(
+    coordinates: Iterable[Any], text: Any = '', ignore: Any = False, category: Any = None
+) -> Instance:
     """A transcription of nothing but # signs means don't-care in every format."""
     polygon = [float(value) for value in coordinates]
     if not polygon or len(polygon) % 2:
@@ -72,7 +75,8 @@ def make_instance(coordinates: Iterable[Any], text: Any = '', ignore: Any = Fals
     if not all(-MAX_COORDINATE <= value <= MAX_COORDINATE for value in polygon):
         raise ValueError(f'a coordinate is not a number within ±{MAX_COORDINATE}')
     text = '' if text is None else str(text)
-    return Instance(polygon, text, is_set(ignore) or set(text.strip()) == {'#'})
+    ignore = is_set(ignore) or set(text.strip()) == {'#'}
+    return Instance(polygon, text, ignore, '' if category is None else str(category).strip())
 
 
 def is_set(*flags: Any) -> bool:

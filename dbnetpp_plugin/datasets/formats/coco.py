@@ -20,6 +20,7 @@ from .base import (
 
 def _read(path: Path) -> list[Page]:
     content = read_json(path)
+    names = {str(entry.get('id')): entry.get('name') for entry in content.get('categories') or ()}
     pages: dict[str, Page] = {}
     for image in content['images']:
         if str(image['id']) in pages:
@@ -30,11 +31,11 @@ def _read(path: Path) -> list[Page]:
         with located(f'{path}, annotation {number}'):
             if (page := pages.get(str(annotation['image_id']))) is None:
                 raise ValueError(f'no image has the id {annotation["image_id"]}')
-            page.instances += _instances(annotation)
+            page.instances += _instances(annotation, names.get(str(annotation.get('category_id'))))
     return list(pages.values())
 
 
-def _instances(annotation: dict[str, Any]) -> list[Instance]:
+def _instances(annotation: dict[str, Any], category: Any) -> list[Instance]:
     """One for each part. A mask has no outline, so its box stands for it."""
     parts: Any = annotation.get('segmentation')
     if not parts and 'bezier_pts' in annotation:
@@ -45,7 +46,7 @@ def _instances(annotation: dict[str, Any]) -> list[Instance]:
     text = annotation.get('text', annotation.get('transcription'))
     ignore = is_set(annotation.get('iscrowd'), annotation.get('ignore'))
     return [
-        make_instance(part, text, ignore)
+        make_instance(part, text, ignore, category)
         for part in (parts if isinstance(parts[0], list) else [parts])
     ]
 

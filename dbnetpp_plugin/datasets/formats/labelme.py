@@ -44,7 +44,7 @@ def _instance(shape: dict[str, Any]) -> Instance:
         coordinates = flatten((x + radius * math.cos(a), y + radius * math.sin(a)) for a in angles)
     flags = {**shape, **(shape.get('flags') or {})}
     ignore = kind in _WITHOUT_AREA or is_set(flags.get('ignore'), flags.get('difficult'))
-    return make_instance(coordinates, shape.get('label'), ignore)
+    return make_instance(coordinates, shape.get('label'), ignore, shape.get('label'))
 
 
 READER = Reader(

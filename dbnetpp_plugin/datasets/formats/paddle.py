@@ -22,6 +22,8 @@ def _read(path: Path) -> Iterator[Page]:
                     flatten(label['points']),
                     label.get('transcription'),
                     label.get('transcription') == '*' or label.get('difficult'),
+                    # The tool writes the word for a box without a class.
+                    None if label.get('key_cls') == 'None' else label.get('key_cls'),
                 )
                 for label in json.loads(unquote(parts[2]))
             ]

@@ -5,11 +5,19 @@ from functools import partial
 from pathlib import Path
 
 from .curved_words import draw_curved_words
+from .nested import draw_nested
 from .pages import draw_page
 from .signs import draw_signs
 from .splits import SPLITS, Painter, training_photos, write_split
+from .titles import CLASSES, draw_titles
 
-_KINDS: dict[str, Painter] = {'words': draw_curved_words, 'pages': draw_page, 'signs': draw_signs}
+_KINDS: dict[str, Painter] = {
+    'words': draw_curved_words,
+    'pages': draw_page,
+    'signs': draw_signs,
+    'nested': draw_nested,
+    'titles': draw_titles,
+}
 
 
 def main() -> None:
@@ -28,11 +36,13 @@ def main() -> None:
     if args.photos and args.kind != 'signs':
         parser.error('--photos needs --kind signs')
     try:
-        draw = _KINDS[args.kind]
+        draw, classes = _KINDS[args.kind], CLASSES if args.kind == 'titles' else ()
         if args.photos:
             draw = partial(draw_signs, photos=[p for d in args.photos for p in training_photos(d)])
         for split in SPLITS:
-            write_split(args.root, split, getattr(args, split), args.size, draw, args.fonts)
+            write_split(
+                args.root, split, getattr(args, split), args.size, draw, args.fonts, classes
+            )
     except (OSError, ValueError) as error:
         parser.exit(1, f'{error}\n')
 

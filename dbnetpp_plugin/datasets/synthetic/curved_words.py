@@ -23,7 +23,7 @@ def draw_curved_words(
     words = []
     for _ in range(_PLACEMENT_TRIES):
         text = _draw_word(rng)
-        font = faces[rng.integers(len(faces))].at(int(rng.integers(20, 44)))
+        font = faces[int(rng.integers(len(faces)))].at(int(rng.integers(20, 44)))
         draw_ink, outline = _bend(rng, _render(text, font), size)
         area = np.zeros_like(taken)
         fill(area, outline, 1)

@@ -23,6 +23,7 @@ class Face(NamedTuple):
     path: Path
     family: str
     is_regular: bool
+    is_bold: bool
     is_fixed_width: bool
 
     def at(self, size: float) -> Font:
@@ -62,7 +63,8 @@ def _latin_faces(paths: Sequence[Path]) -> list[Face]:
             is_regular = font.style_name in ('Regular', 'Book', 'Roman', 'Medium')
             # By the first word, so that a sans and a serif of one design stay together.
             family = font.family_name.split()[0]
-            faces.append(Face(path, family, is_regular, measure('i') == measure('m')))
+            is_bold, is_fixed_width = 'Bold' in font.style_name, measure('i') == measure('m')
+            faces.append(Face(path, family, is_regular, is_bold, is_fixed_width))
     return faces
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import SupportsIndex
 
 import cv2
 import numpy as np
@@ -120,7 +122,7 @@ class _Page:
         for row in range(rng.integers(2, 9)):
             if not self.has_room():
                 break
-            for start, end in zip(edges, edges[1:], strict=False):
+            for start, end in pairwise(edges):
                 if not row or rng.random() < filled:
                     x, baseline = start + em * rng.uniform(0.2, 1), self.y + pitch / 2 + 0.33 * em
                     self._line(body if row else head, x, end - 3, baseline, rng.integers(1, 3))
@@ -172,7 +174,13 @@ class _Page:
         return _Style(font, case or random_case(self.rng), figures, gap, tracking)
 
     def _line(
-        self, style: _Style, x: float, end: float, baseline: float, count: int = 99, last: str = ''
+        self,
+        style: _Style,
+        x: float,
+        end: float,
+        baseline: float,
+        count: SupportsIndex = 99,
+        last: str = '',
     ) -> float:
         """Write up to `count` words, with `last` after the final one; return where they end."""
         for remaining in range(count, 0, -1):

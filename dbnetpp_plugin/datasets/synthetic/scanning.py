@@ -15,7 +15,7 @@ def scan(
     """An RGB page, slightly askew and `SUPERSAMPLING` times smaller, and its words."""
     side = len(ink)
     skew = cv2.getRotationMatrix2D((side / 2, side / 2), rng.normal(0, 0.6), 1)
-    darkness = cv2.warpAffine(ink, skew, (side, side)).astype(np.float32) / 255
+    darkness: np.ndarray = cv2.warpAffine(ink, skew, (side, side)).astype(np.float32) / 255
     if rng.random() < 0.65:
         darkness = _photocopy(rng, darkness)
     size = side // SUPERSAMPLING

@@ -26,7 +26,7 @@ def draw_signs(
 ) -> tuple[np.ndarray, list[Word]]:
     """`photos` are files with their labels, which are kept."""
     if photos:
-        scene, words = _crop_photo(rng, *photos[rng.integers(len(photos))], size)
+        scene, words = _crop_photo(rng, *photos[int(rng.integers(len(photos)))], size)
     else:
         scene, words = draw_background(rng, size), []
     taken = np.zeros((size, size), np.uint8)

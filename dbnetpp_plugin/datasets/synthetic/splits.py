@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from ..formats.mmocr_json import METAINFO
+from ..formats.mmocr_json import metainfo_for
 from .curved_words import draw_curved_words
 from .fonts import Face, built_in_faces, faces_in
 from .words import Word
@@ -25,6 +25,7 @@ def write_split(
     size: int,
     draw: Painter = draw_curved_words,
     fonts: Path | None = None,
+    classes: Sequence[str] = (),
 ) -> None:
     """Write `count` images and `textdet_<split>.json`; equal arguments give equal files."""
     faces = faces_in(fonts, held_back=split == 'test') if fonts else built_in_faces()
@@ -36,7 +37,7 @@ def write_split(
         Image.fromarray(pixels).save(root / name, quality=90)
         instances = [_as_instance(word) for word in words]
         images.append(dict(img_path=name, height=size, width=size, instances=instances))
-    labels = json.dumps(dict(metainfo=METAINFO, data_list=images))
+    labels = json.dumps(dict(metainfo=metainfo_for(classes), data_list=images))
     (root / f'textdet_{split}.json').write_text(labels, encoding='utf-8')
 
 

@@ -65,7 +65,7 @@ class Sheet:
         margin = 0.17 * capital
         top, bottom = min(top, -capital) - margin, max(bottom + margin / 2, 1.3 * margin)
         box = rectangle(left - margin / 2, top, right + margin / 2, bottom)
-        self.words.append(Word(text, box + np.float32([x, baseline])))
+        self.words.append(Word(text, box + np.array([x, baseline], np.float32)))
 
 
 def width_of(text: str, font: Font, tracking: float = 0) -> float:

@@ -1,15 +1,23 @@
 """Finding files, and writing them whole."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+IMAGE_SUFFIXES = ('.jpg', '.jpeg', '.jfif', '.png', '.bmp', '.tif', '.tiff', '.webp', '.gif')
 
-def walk(root: Path, skipped: Path) -> Iterator[Path]:
+
+def reraise(error: Exception) -> None:
+    raise error
+
+
+def walk(
+    root: Path, *skipped: Path, on_error: Callable[[Exception], None] = reraise
+) -> Iterator[Path]:
     """Every visible file, through linked folders too, but nothing in `skipped` below the root."""
-    seen = {os.path.realpath(skipped)} - {os.path.realpath(root)}
-    for folder, subfolders, names in os.walk(root, onerror=_raise, followlinks=True):
+    seen = {*map(os.path.realpath, skipped)} - {os.path.realpath(root)}
+    for folder, subfolders, names in os.walk(root, onerror=on_error, followlinks=True):
         if (real := os.path.realpath(folder)) in seen:
             subfolders.clear()
             continue
@@ -21,10 +29,6 @@ def walk(root: Path, skipped: Path) -> Iterator[Path]:
 
 def _is_visible(name: str) -> bool:
     return not name.startswith('.') and name != '__MACOSX'
-
-
-def _raise(error: OSError) -> None:
-    raise error
 
 
 @contextmanager

@@ -1,0 +1,166 @@
+"""From image files to polygons, beside a peer, with F for each.
+
+python benchmarks/inference.py data/totaltext/textdet_test.json --model CKPT --short-side 800
+python benchmarks/inference.py data/totaltext/textdet_test.json --short-side 736
+
+A checkpoint runs beside MMOCR's TextDetInferencer, and the bundled model beside RapidOCR if that
+is installed. Each is handed the whole list, and then single files.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import torch
+from mmengine import Config
+from mmengine.logging import MMLogger
+from mmocr.apis import TextDetInferencer
+from mmocr.registry import METRICS
+from stock_dcn import compiled_dcnv2
+from timing import median_milliseconds
+
+from dbnetpp_plugin import TextDetector
+from dbnetpp_plugin.config_search import configs_of_type
+from dbnetpp_plugin.inference.checkpoint import load_checkpoint
+from dbnetpp_plugin.inference.export import export
+from dbnetpp_plugin.inference.zooming import resize
+from dbnetpp_plugin.preparation.frames import read_header
+
+Found = tuple[list[np.ndarray], list[float]]
+Detect = Callable[[list[str]], list[Found]]
+
+SINGLE_FILES = 4
+STOCK_TYPES = {
+    'DBPlusNet': 'DBNet',
+    'DBPlusDataPreprocessor': 'TextDetDataPreprocessor',
+    'ASFNeck': 'FPNC',
+    'DBPlusHead': 'DBHead',
+    'DBPlusLoss': 'DBModuleLoss',
+    'DBPlusPostprocessor': 'DBPostprocessor',
+}
+
+
+def ours(model: str | Path | None, **options: object) -> Detect:
+    detector = TextDetector(model, **options)
+    return lambda files: [(found.polygons, found.scores) for found in detector(files)]
+
+
+def stock(checkpoint: str, short_side: int) -> Detect:
+    """The same weights in stock's classes; only a deformable ResNet-18 has none."""
+    loaded = load_checkpoint(checkpoint)
+    config = Config.fromstring(loaded.meta['cfg'], '.py')
+    for kind, replacement in {**STOCK_TYPES, 'FastDCNv2': compiled_dcnv2()}.items():
+        for part in configs_of_type(config.model, kind):
+            part['type'] = replacement
+    next(configs_of_type(config.test_dataloader, 'Resize'))['scale'] = (4096, short_side)
+    inferencer = TextDetInferencer(config, checkpoint)
+
+    def detect(files: list[str]) -> list[Found]:
+        results = inferencer(files, progress_bar=False)['predictions']
+        return [(result['polygons'], result['scores']) for result in results]
+
+    return detect
+
+
+def rapidocr(short_side: int) -> Detect:
+    from rapidocr import RapidOCR
+
+    engine = RapidOCR(params={'Det.limit_side_len': short_side, 'Global.log_level': 'error'})
+
+    def detect(files: list[str]) -> list[Found]:
+        found = []
+        for file in files:
+            image = engine.load_img(file)
+            # It enlarges to the short side but never reduces, which would favour us.
+            zoom = min(1, short_side / min(image.shape[:2]))
+            result = engine(resize(image, zoom), use_cls=False, use_rec=False)
+            boxes = [] if getattr(result, 'boxes', None) is None else list(result.boxes / zoom)
+            found.append((boxes, [1.0] * len(boxes)))
+        return found
+
+    return detect
+
+
+def contenders(args: argparse.Namespace, folder: Path) -> Iterator[tuple[str, Detect]]:
+    size = dict(short_side=args.short_side, tiles=False) if args.short_side else {}
+    if args.model is None:
+        if args.short_side and find_spec('rapidocr'):
+            yield 'RapidOCR', rapidocr(args.short_side)
+        yield 'The bundled model', ours(None, **size)
+        return
+    yield 'Stock', stock(args.model, args.short_side or 800)
+    yield 'Ours, fp32', ours(args.model, precision='float32', **size)
+    yield 'Ours, by default', ours(args.model, **size)
+    if args.int8:
+        for name, examples in (('ONNX', ()), ('ONNX, int8', args.int8)):
+            export(args.model, folder / 'model.onnx', int8=examples)
+            yield f'Ours, {name}', ours(folder / 'model.onnx', **size)
+
+
+def hmean(images: list[dict], found: list[Found], score_thr: float) -> float:
+    metric = METRICS.build(dict(type='TextDetMetric', score_thr=score_thr))
+    for image, (polygons, scores) in zip(images, found, strict=True):
+        truth = dict(
+            polygons=[text['polygon'] for text in image['instances']],
+            ignored=[text['ignore'] for text in image['instances']],
+        )
+        predicted = dict(polygons=polygons, scores=scores)
+        metric.process(None, [dict(gt_instances=truth, pred_instances=predicted)])
+    return 100 * metric.evaluate(len(images))['icdar/hmean']
+
+
+def cold_start(file: str, model: str | None) -> float:
+    command = [Path(sys.executable).with_name('dbnetpp'), 'detect', file]
+    command += ['--model', model] if model else []
+    return median_milliseconds(
+        [lambda: subprocess.run(command, check=True, capture_output=True)], 1
+    )[0]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument('labels', type=Path, help="a split in MMOCR's JSON")
+    parser.add_argument('--model', help='a checkpoint; by default the bundled model')
+    parser.add_argument('--short-side', type=int, help="by default the model's")
+    parser.add_argument('--count', type=int, help='this many evenly spaced images')
+    parser.add_argument('--int8', type=Path, nargs='+', help='also ONNX, calibrated on these')
+    args = parser.parse_args()
+    MMLogger.get_instance('benchmark', log_level='ERROR')
+    images = json.loads(args.labels.read_text(encoding='utf-8'))['data_list']
+    # Labels lie on the stored pixels, and detections on the view.
+    images = [i for i in images if read_header(args.labels.parent / i['img_path']).orientation == 1]
+    images = images[:: len(images) // args.count][: args.count] if args.count else images
+    files = [str(args.labels.parent / image['img_path']) for image in images]
+    score_thr = TextDetector(args.model).settings.score_thr
+    print(f'{len(files)} images, {torch.get_num_threads()} threads')
+    print('| Detector | A folder, ms an image | Ratio | Single files, ms | Ratio | F |')
+    print('|---|--:|--:|--:|--:|--:|')
+    peer = None
+    with tempfile.TemporaryDirectory() as folder:
+        for name, detect in contenders(args, Path(folder)):
+            detect(files[:1])
+            start = time.perf_counter()
+            found = detect(files)
+            middle = time.perf_counter()
+            singles = [detect([file]) for file in files[:SINGLE_FILES]]
+            seconds = [(middle - start) / len(files), (time.perf_counter() - middle) / len(singles)]
+            peer = peer or seconds
+            cells = [f'{1000 * s:.0f} | {p / s:.1f}×' for s, p in zip(seconds, peer, strict=True)]
+            print(
+                f'| {name} | {" | ".join(cells)} | {hmean(images, found, score_thr):.1f} |',
+                flush=True,
+            )
+    print(
+        f'`dbnetpp detect` on one file, from a cold start: {cold_start(files[0], args.model):.0f} ms'
+    )
+
+
+if __name__ == '__main__':
+    main()

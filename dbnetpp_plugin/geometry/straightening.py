@@ -1,0 +1,106 @@
+"""Cutting text out of an image as a straight, level strip. Points are complex numbers, x + iy."""
+
+import cv2
+import numpy as np
+from numpy.polynomial import Chebyshev
+from numpy.typing import ArrayLike
+
+from .polygons import as_points
+
+# An outline that fills this much of its smallest rectangle is straight.
+_STRAIGHT_FILL = 0.8
+# Upright text this many times taller than wide is taken to run downwards.
+_VERTICAL_ASPECT = 2
+_BORDER_POINTS, _RUNGS = 96, 24
+_MAX_DEGREE = 9
+# How far the fitted centre line may stray, in heights of the text.
+_WOBBLE = 0.06
+_MAX_SIDE = 32_000  # OpenCV's remap takes no more.
+
+
+def straighten(image: np.ndarray, polygon: ArrayLike) -> np.ndarray:
+    """The strip keeps the image's scale, and reads from left to right."""
+    points = as_points(polygon)
+    centre, sides, angle = cv2.minAreaRect(points)
+    is_straight = min(sides) < 4 or cv2.contourArea(points) > _STRAIGHT_FILL * sides[0] * sides[1]
+    bent = (
+        None if is_straight or len(points) <= 4 else _centre_line(points.view(np.complex64)[:, 0])
+    )
+    line, height = bent or _axis(complex(*centre), sides, angle)
+    step = line[len(line) // 2] - line[len(line) // 2 - 1]
+    if (step.real if abs(step.real) > 0.2 * abs(step) else step.imag) < 0:
+        line = line[::-1]
+    return _sample(image, line, height)
+
+
+def _axis(centre: complex, sides: ArrayLike, angle: float) -> tuple[np.ndarray, float]:
+    along = np.exp(1j * np.radians(angle)) * np.array([1, 1j])
+    lengths, level = np.maximum(sides, 1), int(np.abs(along.real).argmax())
+    is_slanted = abs(along[level].real) < 0.87
+    is_other_longer = lengths[1 - level] > lengths[level] * (1 if is_slanted else _VERTICAL_ASPECT)
+    chosen = level ^ int(is_other_longer)
+    return centre + along[chosen] * lengths[chosen] * np.array([-0.5, 0.5]), lengths[1 - chosen]
+
+
+def _centre_line(outline: np.ndarray) -> tuple[np.ndarray, float] | None:
+    """None for text that is too short to bend."""
+    border = _resample(np.r_[outline, outline[0]], _BORDER_POINTS + 1)[:-1]
+    middles = _middles(border)
+    height = 2 * float(np.median(np.abs(middles[:, None] - border).min(axis=1)))
+    along = _distances_along(middles)
+    # Near its ends the border turns, and the middles wander.
+    inner = (along > height / 2) & (along < along[-1] - height / 2)
+    if along[-1] < 2.5 * height or inner.sum() <= _MAX_DEGREE:
+        return None
+    for degree in range(1, _MAX_DEGREE + 1):
+        curve = Chebyshev.fit(along[inner], middles[inner], degree)
+        if np.abs(curve(along[inner]) - middles[inner]).mean() < _WOBBLE * height / 2:
+            break
+    line = curve(np.linspace(along[inner][0], along[inner][-1], 4 * _RUNGS))
+    for _ in range(2):
+        line = line[::-1]
+        heading = (line[-1] - line[-2]) / abs(line[-1] - line[-2])
+        near = border[np.abs(border[:, None] - line).argmin(axis=1) == len(line) - 1]
+        line = np.r_[line, line[-1] + heading * ((near - line[-1]) / heading).real.max(initial=0.1)]
+    reach = np.abs(border[:, None] - _resample(line, 512)).min(axis=1)
+    return line, 2 * float(np.percentile(reach, 90))
+
+
+def _middles(border: np.ndarray) -> np.ndarray:
+    """Cut the border in two where rungs between the halves are shortest; return their middles."""
+    count = len(border)
+    starts = np.arange(count)[:, None, None]
+    spans = np.arange(count // 4, count // 2 + 1)[:, None]
+    shares = np.linspace(0, 1, _RUNGS)
+    one, other = (
+        np.interp(starts + shares * span, np.arange(count), border, period=count)
+        for span in (spans, spans - count)
+    )
+    best = np.unravel_index((np.abs(one - other) ** 2).sum(axis=2).argmin(), one.shape[:2])
+    return (one[best] + other[best]) / 2
+
+
+def _distances_along(line: np.ndarray) -> np.ndarray:
+    return np.r_[0, np.abs(np.diff(line)).cumsum()]
+
+
+def _resample(line: np.ndarray, count: int) -> np.ndarray:
+    along = _distances_along(line)
+    return np.interp(np.linspace(0, along[-1], count), along, line)
+
+
+def _sample(image: np.ndarray, line: np.ndarray, height: float) -> np.ndarray:
+    width, rows = (
+        int(np.clip(round(n), 1, _MAX_SIDE)) for n in (_distances_along(line)[-1], height)
+    )
+    edges = _resample(line, width + 1)
+    down = 1j * np.diff(edges) / np.abs(np.diff(edges))
+    offsets = (np.arange(rows)[:, None] + 0.5) * height / rows - height / 2
+    grid = (edges[:-1] + edges[1:]) / 2 + offsets * down
+    # OpenCV puts whole numbers at pixel centres.
+    places = np.stack([grid.real, grid.imag], axis=2) - 0.5
+    limit = np.array(image.shape[1::-1]) - 1
+    left, top = corner = places.min(axis=(0, 1)).clip(0, limit).astype(int)
+    right, bottom = places.max(axis=(0, 1)).clip(0, limit).astype(int) + 2
+    window, places = image[top:bottom, left:right], (places - corner).astype(np.float32)
+    return cv2.remap(window, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]

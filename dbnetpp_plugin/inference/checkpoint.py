@@ -1,0 +1,71 @@
+"""A detector and its settings, from a checkpoint alone."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mmengine import Config, DefaultScope
+from mmengine.runner.checkpoint import CheckpointLoader
+from mmocr.registry import MODELS
+
+from ..compat.safe_load import EXPORTED
+from ..config_search import configs_of_type
+from ..datasets.formats.mmocr_json import class_names
+from .settings import Settings
+from .stored_config import model_to_build, read_sections
+
+
+class Loaded(NamedTuple):
+    detector: Any
+    settings: Settings
+    meta: dict[str, Any]
+
+
+def load_checkpoint(name: str | Path, config: Path | None = None) -> Loaded:
+    """`config` is a file of the user's own, to take the place of the stored one."""
+    checkpoint = CheckpointLoader.load_checkpoint(str(name), 'cpu', logger='silent')
+    try:
+        meta = checkpoint.get(EXPORTED) or checkpoint.get('meta') or {}
+        text = Config.fromfile(config).pretty_text if config else _stored_text(checkpoint, meta)
+        sections = read_sections(text)
+        with DefaultScope.overwrite_default_scope('mmocr'):
+            detector = MODELS.build(model_to_build(sections['model']))
+        weights = checkpoint.get('state_dict', checkpoint)
+        detector.load_state_dict({k.removeprefix('module.'): v for k, v in weights.items()})
+        settings = _settings(sections, detector.det_head, meta.get('dataset_meta'))
+    except Exception as error:  # A constructor can raise anything at a stranger's arguments.
+        raise ValueError(f'{name} cannot be used: {error}') from None
+    kept = dict(
+        cfg=text, dataset_meta=dict(category=(meta.get('dataset_meta') or {}).get('category', []))
+    )
+    return Loaded(detector.eval().requires_grad_(False), settings, kept)
+
+
+def _stored_text(checkpoint: dict[str, Any], meta: dict[str, Any]) -> str:
+    running = checkpoint.get('message_hub', {}).get('runtime_info', {})
+    if text := meta.get('cfg') or running.get('cfg'):
+        return text
+    raise ValueError(
+        'it stores no config. Add one with: dbnetpp export CKPT model.safetensors --config CONFIG'
+    )
+
+
+def _settings(sections: dict[str, Any], head: Any, metainfo: dict[str, Any] | None) -> Settings:
+    found: dict[str, Any] = {}
+    if resize := _find(sections.get('test_dataloader'), 'Resize', 'scale'):
+        sides = resize if isinstance(resize, list | tuple) else [resize]
+        found.update(short_side=min(sides), long_side=max(sides))
+    if (
+        threshold := _find(sections.get('test_evaluator'), 'TextDetMetric', 'score_thr')
+    ) is not None:
+        found['score_thr'] = threshold
+    classes = class_names(metainfo, head.layout.num_classes)[: head.layout.num_classes]
+    return Settings(
+        decoder=head.postprocessor.decoder,
+        layout=head.layout,
+        classes=tuple(classes) if len(classes) > 1 else Settings.classes,
+        **found,
+    )
+
+
+def _find(config: Any, kind: str, key: str) -> Any:
+    return next(configs_of_type(config, kind), {}).get(key)

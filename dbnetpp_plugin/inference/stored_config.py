@@ -1,0 +1,82 @@
+"""The config that a checkpoint stores, read as data and never run."""
+
+import ast
+from typing import Any
+
+_SECTIONS = ('model', 'test_dataloader', 'test_evaluator')
+# Each stock name that is allowed, and what is built for it.
+_STOCK_TYPES = {
+    'DBNet': 'DBPlusNet',
+    'TextDetDataPreprocessor': 'DBPlusDataPreprocessor',
+    'ResNet': 'DeformableResNet',
+    'DCNv2': 'FastDCNv2',
+    'FPNC': 'ASFNeck',
+    'DBHead': 'DBPlusHead',
+    'DBPostprocessor': 'DBPlusPostprocessor',
+    'SyncBN': 'BN',
+}
+_TYPES = {*_STOCK_TYPES.values(), 'CLIPResNet', 'TimmBackbone', 'BN2d', 'GN', 'Conv', 'Conv2d'}
+# These fetch files or import modules.
+_DROPPED = ('init_cfg', 'pretrained', '_scope_')
+
+
+class _DictCalls(ast.NodeTransformer):
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        if getattr(node.func, 'id', None) != 'dict' or len(node.args) > 1:
+            return node
+        keys: list[ast.expr | None] = [ast.Constant(keyword.arg) for keyword in node.keywords]
+        # MMEngine writes dict({...}) where a key is no identifier.
+        return node.args[0] if node.args else ast.Dict(keys, [k.value for k in node.keywords])
+
+
+def read_sections(text: str) -> dict[str, Any]:
+    """The parts that inference needs. Every other statement is passed over."""
+    sections = {}
+    for statement in ast.parse(text).body:
+        match statement:
+            case ast.Assign(targets=[ast.Name(id=name)], value=value) if name in _SECTIONS:
+                try:
+                    sections[name] = ast.literal_eval(_DictCalls().visit(value))
+                except ValueError:
+                    raise ValueError(f'its config computes `{name}`, and is not run') from None
+    if not isinstance(sections.get('model'), dict):
+        raise ValueError('its config has no model')
+    return sections
+
+
+def model_to_build(model: dict[str, Any]) -> dict[str, Any]:
+    """Only allow-listed types, ours in place of stock's, and no loss."""
+    head = dict(model.get('det_head') or {})
+    loss = head.pop('module_loss', None) or {}
+    is_stock = str(head.get('type')).rpartition('.')[2] == 'DBHead'
+    decoding = head.get('postprocessor') or dict(
+        type='DBPostprocessor' if is_stock else 'DBPlusPostprocessor', text_repr_type='quad'
+    )
+    if str(decoding.get('type')).rpartition('.')[2] == 'DBPostprocessor':
+        # The dilation that its scores were measured with.
+        decoding = {'unclip_ratio': 1.5, **decoding}
+    if 'shrink_ratio' in loss:
+        decoding = {'shrink_ratio': loss['shrink_ratio'], **decoding}
+    allowed = _allowed({**model, 'det_head': {**head, 'postprocessor': decoding}})
+    allowed['det_head']['module_loss'] = None
+    if model['backbone']['type'].endswith('.ResNet') or model['backbone']['type'] == 'ResNet':
+        # mmdet's own default, which ours departs from.
+        allowed['backbone'].setdefault('stage_with_dcn', (False,) * 4)
+    return allowed
+
+
+def _allowed(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return type(value)(map(_allowed, value))
+    if not isinstance(value, dict):
+        return value
+    config = {key: _allowed(part) for key, part in value.items() if key not in _DROPPED}
+    if 'type' in config:
+        name = str(config['type']).rpartition('.')[2]
+        config['type'] = _STOCK_TYPES.get(name, name)
+        if config['type'] not in _TYPES:
+            raise ValueError(
+                f'its config asks for {value["type"]!r}, which is not a known part of DBNet'
+            )
+    return config

@@ -1,0 +1,88 @@
+"""A copy of a detector's network that can only predict P, with its constants folded."""
+
+from copy import deepcopy
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.modules.batchnorm import _BatchNorm
+
+from ..ops.binarization import fit_to_input
+
+
+class FrozenNetwork(nn.Module):
+    """Normalised images (N, 3, H, W) to P, (N, maps, H, W), in fp32."""
+
+    @torch.no_grad()
+    def __init__(self, detector: Any) -> None:
+        super().__init__()
+        parts = [detector.backbone, getattr(detector, 'neck', nn.Identity())]
+        body: Any = deepcopy(nn.Sequential(*parts, detector.det_head.binarize)).eval()
+        _fold_norms(body)
+        conv, _, relu, first, _, _, second = body[2]
+        self.layers = nn.Sequential(*body[:2], conv, relu, *_as_convolutions(first, second))
+        self.requires_grad_(False).eval()
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def forward(self, images: Tensor) -> Tensor:
+        dtype = next(self.parameters()).dtype
+        logits = self.layers(images.to(dtype).contiguous(memory_format=torch.channels_last))
+        return fit_to_input(logits.float(), images.shape[2:]).sigmoid()
+
+
+def _fold_norms(body: nn.Sequential) -> None:
+    """Merge each batch norm into the convolution whose output it is seen to read."""
+    layers = dict(body.named_modules())
+    makers: dict[int, tuple[Any, Tensor]] = {}
+    pairs: dict[nn.Module, Any] = {}
+
+    def note_output(conv: nn.Module, _: Any, output: Tensor) -> None:
+        # The tensor is kept, so that no other takes its id.
+        makers[id(output)] = (conv, output)
+
+    def note_input(norm: nn.Module, inputs: tuple[Tensor]) -> None:
+        if id(inputs[0]) in makers:
+            pairs[norm] = makers[id(inputs[0])][0]
+
+    hooks = []
+    for layer in layers.values():
+        if hasattr(layer, 'kernel_size') and hasattr(layer, 'weight'):
+            hooks.append(layer.register_forward_hook(note_output))
+        elif isinstance(layer, _BatchNorm) and layer.affine and layer.track_running_stats:
+            hooks.append(layer.register_forward_pre_hook(note_input))
+    body(next(body.parameters()).new_zeros(1, 3, 64, 64))
+    for hook in hooks:
+        hook.remove()
+    for name, norm in layers.items():
+        if norm in pairs:
+            _fold(pairs[norm], norm)
+            # timm's batch norm holds its activation.
+            parent, _, child = name.rpartition('.')
+            setattr(layers[parent], child, getattr(norm, 'act', nn.Identity()))
+
+
+def _fold(conv: Any, norm: Any) -> None:
+    scale = norm.weight * (norm.running_var + norm.eps).rsqrt()
+    bias = 0 if conv.bias is None else conv.bias
+    conv.bias = nn.Parameter((bias - norm.running_mean) * scale + norm.bias)
+    by_output = scale[:, None, None]
+    conv.weight.mul_(by_output if isinstance(conv, nn.ConvTranspose2d) else by_output[:, None])
+
+
+def _as_convolutions(first: Any, second: Any) -> list[nn.Module]:
+    """Two 2×2 transposed convolutions as 1×1 ones at the coarse size, and one pixel shuffle."""
+    eye = torch.eye(2, device=first.weight.device)
+    # The output pixel at (2a + c, 2b + d) of each 4×4 block reads the hidden pixel (a, b) alone.
+    spread = torch.einsum('hmcd,ay,bx->macbdhyx', second.weight, eye, eye).flatten(5).flatten(0, 4)
+    return [
+        _pointwise(first.weight.flatten(1).T, first.bias.repeat_interleave(4)),
+        nn.ReLU(inplace=True),
+        _pointwise(spread, second.bias.repeat_interleave(16)),
+        nn.PixelShuffle(4),
+    ]
+
+
+def _pointwise(matrix: Tensor, bias: Tensor) -> nn.Conv2d:
+    conv = nn.Conv2d(matrix.shape[1], matrix.shape[0], 1, device='meta')
+    conv.weight, conv.bias = nn.Parameter(matrix[:, :, None, None].contiguous()), nn.Parameter(bias)
+    return conv
