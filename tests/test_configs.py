@@ -22,7 +22,7 @@ def test_every_config_builds_and_takes_a_step(name, data_root, tmp_path):
             loader.dataset
         ]:
             assert dataset.data_root.removeprefix('data/') in name or 'mixed' in name
-            dataset.update(data_root=str(data_root), indices=2)
+            dataset.update(data_root=str(data_root), ann_file='textdet_train.json', indices=2)
             dataset.pipeline[2].update({'size': 64} if 'size' in dataset.pipeline[2] else {})
         loader.num_workers = 0
     assert config.get('val_dataloader') == config.test_dataloader

@@ -72,16 +72,13 @@ class TextDetMetric(BaseMetric):
 
     def overlaps(self, sample: Mapping[str, Any]) -> Overlaps:
         labels, detections = sample['gt_instances'], sample['pred_instances']
-        has_classes = 'labels' in detections and sample.get('num_classes') != 1
         return find_overlaps(
             labels['polygons'],
             _as_array(labels['ignored']),
             detections['polygons'],
             _as_array(detections['scores']),
             self.ignore_precision_thr,
-            (_as_array(classes_of(labels)), _as_array(detections['labels']))
-            if has_classes
-            else None,
+            _classes(sample),
             self.nesting,
         )
 
@@ -124,6 +121,15 @@ class TextDetMetric(BaseMetric):
 
 def _as_array(values: Any) -> np.ndarray:
     return torch.as_tensor(values).float().cpu().numpy()
+
+
+def _classes(sample: Mapping[str, Any]) -> tuple[np.ndarray, np.ndarray] | None:
+    """Those of the labels and of the detections, if the model tells classes apart."""
+    labels, detections = sample['gt_instances'], sample['pred_instances']
+    # Our postprocessor states its count; predictions from elsewhere may just carry labels.
+    if sample.get('num_classes', 2 if 'labels' in labels else 1) == 1 or 'labels' not in detections:
+        return None
+    return _as_array(classes_of(labels)), _as_array(detections['labels'])
 
 
 def _score_nesting(images: list[Overlaps], match: Protocol, threshold: float) -> dict[str, float]:

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from mmengine import Config, DefaultScope
 from mmengine.runner.checkpoint import CheckpointLoader
 from mmocr.registry import MODELS
@@ -31,13 +32,11 @@ def load_checkpoint(name: str | Path, config: Path | None = None) -> Loaded:
             detector = MODELS.build(model_to_build(sections['model']))
         weights = checkpoint.get('state_dict', checkpoint)
         detector.load_state_dict({k.removeprefix('module.'): v for k, v in weights.items()})
-        settings = _settings(sections, detector.det_head, meta.get('dataset_meta'))
+        metainfo = dict(category=(meta.get('dataset_meta') or {}).get('category', []))
+        settings = _settings(sections, detector.det_head, metainfo)
     except Exception as error:  # A constructor can raise anything at a stranger's arguments.
         raise ValueError(f'{name} cannot be used: {error}') from None
-    kept = dict(
-        cfg=text, dataset_meta=dict(category=(meta.get('dataset_meta') or {}).get('category', []))
-    )
-    return Loaded(detector.eval().requires_grad_(False), settings, kept)
+    return Loaded(detector.eval(), settings, dict(cfg=text, dataset_meta=metainfo))
 
 
 def _stored_text(checkpoint: dict[str, Any], meta: dict[str, Any]) -> str:
@@ -49,23 +48,16 @@ def _stored_text(checkpoint: dict[str, Any], meta: dict[str, Any]) -> str:
     )
 
 
-def _settings(sections: dict[str, Any], head: Any, metainfo: dict[str, Any] | None) -> Settings:
-    found: dict[str, Any] = {}
-    if resize := _find(sections.get('test_dataloader'), 'Resize', 'scale'):
-        sides = resize if isinstance(resize, list | tuple) else [resize]
-        found.update(short_side=min(sides), long_side=max(sides))
-    if (
-        threshold := _find(sections.get('test_evaluator'), 'TextDetMetric', 'score_thr')
-    ) is not None:
-        found['score_thr'] = threshold
-    classes = class_names(metainfo, head.layout.num_classes)[: head.layout.num_classes]
+def _settings(sections: dict[str, Any], head: Any, metainfo: dict[str, Any]) -> Settings:
+    resize = next(configs_of_type(sections.get('test_dataloader'), 'Resize'), {})
+    metric = next(configs_of_type(sections.get('test_evaluator'), 'TextDetMetric'), {})
+    sides = np.ravel(resize.get('scale') or (Settings.long_side, Settings.short_side)).tolist()
+    decoder, count = head.postprocessor.decoder, head.layout.num_classes
     return Settings(
-        decoder=head.postprocessor.decoder,
+        short_side=min(sides),
+        long_side=max(sides),
+        score_thr=max(metric.get('score_thr', Settings.score_thr), decoder.min_text_score),
+        decoder=decoder,
         layout=head.layout,
-        classes=tuple(classes) if len(classes) > 1 else Settings.classes,
-        **found,
+        classes=tuple(class_names(metainfo, count)[:count]) if count > 1 else Settings.classes,
     )
-
-
-def _find(config: Any, kind: str, key: str) -> Any:
-    return next(configs_of_type(config, kind), {}).get(key)

@@ -74,9 +74,11 @@ class Detections:
         """The RGB image with the outlines; each class and level has a colour, named in a key."""
         picture, layout = self.pixels().copy(), self.settings.layout
         maps = (self.levels * layout.num_classes + self.labels).tolist()
+        # By the text's size, as a large scan may be all small print.
+        sides = [min(cv2.minAreaRect(polygon)[1]) for polygon in self.polygons]
+        width = int(1.5 + np.median(sides or [0]) / 40)
         for polygon, index in zip(self.polygons, maps, strict=True):
-            thickness = 2 * cv2.contourArea(polygon) / max(1, cv2.arcLength(polygon, True))
-            stroke(picture, polygon, _COLOURS[index % len(_COLOURS)], round(1 + thickness / 30))
+            stroke(picture, polygon, _COLOURS[index % len(_COLOURS)], width)
         for row, index in enumerate(sorted({*maps}) if layout.count > 1 else ()):
             level, label = divmod(index, layout.num_classes)
             name = 'inner ' * level + self.classes[label]

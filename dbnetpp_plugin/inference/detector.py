@@ -21,7 +21,7 @@ from ..geometry.instances import Instances
 from ..geometry.polygons import rescale_all
 from ..geometry.reading_order import reading_order
 from .detections import Detections
-from .images import ImageError, Source, opened, pixel_count, pixels_of, read_image
+from .images import MAX_PIXELS, ImageError, Source, opened, pixel_count, pixels_of, read_image
 from .tiling import find_text
 from .zooming import merge, resize, zooms_for
 
@@ -83,7 +83,7 @@ class TextDetector:
             is_many = images.ndim == 4
         else:
             is_many = isinstance(images, Iterable) and not isinstance(images, str | bytes)
-        return list(self.stream(images)) if is_many else self._detect(self._detached(images))
+        return list(self.stream(images)) if is_many else self._detect(images)
 
     def stream(
         self, images: Iterable[Source], on_error: Callable[[ImageError], None] | None = None
@@ -108,19 +108,12 @@ class TextDetector:
         pool = ThreadPoolExecutor(workers)
         try:
             for image in images:
-                pending.append(pool.submit(self._detect, self._detached(image)))
+                pending.append(pool.submit(self._detect, _detached(image)))
                 if len(pending) > workers:
                     yield pending.popleft()
             yield from pending
         finally:
             pool.shutdown(cancel_futures=True)
-
-    def _detached(self, image: Source) -> Source:
-        """A caller may reuse a frame's buffer, or turn a PIL image's page, while it is in use."""
-        if isinstance(image, Image.Image):
-            with opened(image):
-                return image.copy()
-        return image.copy() if isinstance(image, np.ndarray) else image
 
     def _detect(self, source: Source) -> Detections:
         with ExitStack() as turn:
@@ -158,6 +151,13 @@ class TextDetector:
             raise ValueError('The model predicts NaN; its weights have probably diverged') from None
         exact_zoom = np.divide(resized.shape[1::-1], size).tolist()
         return replace(found, outlines=rescale_all(found.outlines, exact_zoom, size))
+
+
+def _detached(image: Source) -> Source:
+    """A caller may reuse a frame's buffer, or turn a PIL image's page, while it waits its turn."""
+    if isinstance(image, Image.Image | np.ndarray) and pixel_count(image) <= MAX_PIXELS:
+        return image.copy()
+    return image
 
 
 def _open_model(

@@ -1,5 +1,6 @@
 """Any image as the upright 8-bit RGB pixels that a viewer shows."""
 
+import math
 import os
 import threading
 import warnings
@@ -64,8 +65,7 @@ def opened(source: Source, bgr: bool = False) -> Iterator[Image.Image | np.ndarr
 
 
 def pixel_count(image: Image.Image | np.ndarray) -> int:
-    height, width = image.shape[:2] if isinstance(image, np.ndarray) else image.size
-    return height * width
+    return math.prod(image.shape[:2] if isinstance(image, np.ndarray) else image.size)
 
 
 @contextmanager

@@ -49,21 +49,26 @@ def model_to_build(model: dict[str, Any]) -> dict[str, Any]:
     """Only allow-listed types, ours in place of stock's, and no loss."""
     head = dict(model.get('det_head') or {})
     loss = head.pop('module_loss', None) or {}
-    is_stock = str(head.get('type')).rpartition('.')[2] == 'DBHead'
+    is_stock = _name(head) == 'DBHead'
     decoding = head.get('postprocessor') or dict(
         type='DBPostprocessor' if is_stock else 'DBPlusPostprocessor', text_repr_type='quad'
     )
-    if str(decoding.get('type')).rpartition('.')[2] == 'DBPostprocessor':
+    if _name(decoding) == 'DBPostprocessor':
         # The dilation that its scores were measured with.
         decoding = {'unclip_ratio': 1.5, **decoding}
     if 'shrink_ratio' in loss:
         decoding = {'shrink_ratio': loss['shrink_ratio'], **decoding}
     allowed = _allowed({**model, 'det_head': {**head, 'postprocessor': decoding}})
     allowed['det_head']['module_loss'] = None
-    if model['backbone']['type'].endswith('.ResNet') or model['backbone']['type'] == 'ResNet':
+    if _name(model['backbone']) == 'ResNet':
         # mmdet's own default, which ours departs from.
         allowed['backbone'].setdefault('stage_with_dcn', (False,) * 4)
     return allowed
+
+
+def _name(config: dict[str, Any]) -> str:
+    """Without its scope or module, which the registry would import."""
+    return str(config.get('type')).rpartition('.')[2]
 
 
 def _allowed(value: Any) -> Any:
@@ -73,8 +78,7 @@ def _allowed(value: Any) -> Any:
         return value
     config = {key: _allowed(part) for key, part in value.items() if key not in _DROPPED}
     if 'type' in config:
-        name = str(config['type']).rpartition('.')[2]
-        config['type'] = _STOCK_TYPES.get(name, name)
+        config['type'] = _STOCK_TYPES.get(_name(config), _name(config))
         if config['type'] not in _TYPES:
             raise ValueError(
                 f'its config asks for {value["type"]!r}, which is not a known part of DBNet'

@@ -85,15 +85,28 @@ class ASFNeck(FPNC):
         levels: list[Tensor] = []
         coarser = None
         for index in reversed(range(self.num_ins)):
-            merged = self.lateral_convs[index](
-                inputs[index].contiguous(memory_format=torch.channels_last)
-            )
+            features = inputs[index].contiguous(memory_format=torch.channels_last)
+            if not index and coarser is not None and self._can_skip_merging(features, coarser):
+                weights = (
+                    convs[0].conv.weight for convs in (self.lateral_convs, self.smooth_convs)
+                )
+                return [_smooth_unmerged(features, coarser, *weights), *levels]
+            merged = self.lateral_convs[index](features)
             if coarser is not None:
                 merged = merged + F.interpolate(coarser, merged.shape[2:])
             level = self.smooth_convs[index](merged)
             levels.insert(0, F.interpolate(level, inputs[0].shape[2:]) if index else level)
             coarser = merged
         return levels
+
+    def _can_skip_merging(self, finest: Tensor, coarser: Tensor) -> bool:
+        layers = (self.lateral_convs[0], self.smooth_convs[0])
+        return (
+            not any(layer.with_norm or layer.with_bias for layer in layers)
+            and finest.shape[2:] == tuple(2 * side for side in coarser.shape[2:])
+            # ONNX Runtime is slow at transposed convolutions, and has none in int8.
+            and not torch.onnx.is_in_onnx_export()
+        )
 
     def _gates(self, stacked: Tensor) -> Tensor:
         """The weight of each level, (N, levels, H, W)."""
@@ -113,6 +126,17 @@ class ASFNeck(FPNC):
         return torch.sigmoid(logits + attention.spatial_wise(mean) * weight_sums)
 
 
+def _smooth_unmerged(finest: Tensor, coarser: Tensor, lateral: Tensor, smooth: Tensor) -> Tensor:
+    """smooth(lateral(finest) + upsampled coarser), without that sum, the widest tensor of all.
+
+    The 1×1 weights multiply into the 3×3 ones, and a 3×3 convolution of doubled pixels is a 4×4
+    transposed one of the pixels themselves, with 4/9 of the arithmetic.
+    """
+    own = (lateral.flatten(1).T @ smooth.flatten(2)).unflatten(2, (3, 3))
+    spread = F.avg_pool2d(smooth.flip(2, 3), 2, 1, 1, divisor_override=1).transpose(0, 1)
+    return F.conv2d(finest, own, padding=1) + F.conv_transpose2d(coarser, spread, None, 2, 1)
+
+
 def _weigh_levels(stacked: Tensor, gates: Tensor) -> Tensor:
     if torch.onnx.is_in_onnx_export():
         # ONNX keeps channels first, so there each permutation would be a copy.
@@ -120,7 +144,8 @@ def _weigh_levels(stacked: Tensor, gates: Tensor) -> Tensor:
         by_level = stacked.reshape(batch, gates.shape[1], -1, height, width) * gates[:, :, None]
         return by_level.reshape(batch, channels, height, width)
     by_level = stacked.permute(0, 2, 3, 1).unflatten(3, (gates.shape[1], -1))
-    return (by_level * gates.permute(0, 2, 3, 1)[..., None]).flatten(3).permute(0, 3, 1, 2)
+    multiply = Tensor.mul if torch.is_grad_enabled() else Tensor.mul_
+    return multiply(by_level, gates.permute(0, 2, 3, 1)[..., None]).flatten(3).permute(0, 3, 1, 2)
 
 
 def _mean_under_taps(x: Tensor) -> Tensor:

@@ -33,6 +33,9 @@ def sample_portable(pixels: Tensor, y: Tensor, x: Tensor, factor: Tensor) -> Ten
     rows = rows * (width * groups) + origin
     corners = (rows[:, None] + cols * groups).view(4, -1)
     weights = ((row_weights * factor)[:, None] * col_weights).view(4, -1)
+    # The gather is three times as fast in bf16, but its gradients need full precision.
+    if pixels.is_cpu and pixels.dtype == torch.bfloat16 and not torch.is_grad_enabled():
+        weights = weights.bfloat16()
     samples = F.embedding_bag(
         torch.stack(corners.unbind(), dim=1),
         pixels.view(-1, channels).to(weights.dtype),
