@@ -157,9 +157,7 @@ def main() -> None:
                 f'| {name} | {" | ".join(cells)} | {hmean(images, found, score_thr):.1f} |',
                 flush=True,
             )
-    print(
-        f'`dbnetpp detect` on one file, from a cold start: {cold_start(files[0], args.model):.0f} ms'
-    )
+    print(f'`dbnetpp detect` on one file, from cold: {cold_start(files[0], args.model):.0f} ms')
 
 
 if __name__ == '__main__':

@@ -9,12 +9,21 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image
 
 # A little under the size at which Pillow itself refuses a file.
 MAX_PIXELS = 175_000_000
 _STRIP_PIXELS = 1 << 22
 _DEEP_MODES = ('I', 'I;16', 'I;16B', 'I;16L', 'I;16N', 'F')
+_TURNS = {
+    2: 'FLIP_LEFT_RIGHT',
+    3: 'ROTATE_180',
+    4: 'FLIP_TOP_BOTTOM',
+    5: 'TRANSPOSE',
+    6: 'ROTATE_270',
+    7: 'TRANSVERSE',
+    8: 'ROTATE_90',
+}
 _WARNING_FILTERS = threading.Lock()
 
 
@@ -118,8 +127,9 @@ def pixels_of(image: Image.Image | np.ndarray) -> np.ndarray:
     if isinstance(image, np.ndarray):
         return np.ascontiguousarray(image)
     image.load()
-    if image.getexif().get(0x0112, 1) != 1:
-        image = ImageOps.exif_transpose(image)
+    # Not `exif_transpose`, which also rewrites the tags, and fails on many cameras' odd ones.
+    if turn := _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1)):
+        image = image.transpose(Image.Transpose[turn])
     if image.mode in _DEEP_MODES:
         image = Image.fromarray(_as_bytes(np.asarray(image)))
     is_transparent = image.mode.endswith(('A', 'a')) or 'transparency' in image.info

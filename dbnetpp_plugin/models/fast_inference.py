@@ -99,7 +99,8 @@ class Replayed:
         pool = next(iter(self.graphs.values()))[0].pool() if self.graphs else None
         with torch.cuda.device(images.device):
             graph = torch.cuda.CUDAGraph()
-            with torch.cuda.graph(graph, pool):
+            # Otherwise a data loader's thread, which pins memory meanwhile, would fail.
+            with torch.cuda.graph(graph, pool, capture_error_mode='thread_local'):
                 maps = self.network(images)
         self.graphs[images.shape] = (graph, images, maps)
 

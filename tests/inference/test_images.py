@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from dbnetpp_plugin.inference.images import ImageError, Page, pages_of, read_image
 
@@ -57,6 +57,13 @@ def test_exif_rotation_gives_the_viewers_frame(kind, tmp_path):
     exif[0x0112] = 6
     Image.fromarray(np.rot90(RGB)).save(path, exif=exif, lossless=True)
     np.testing.assert_array_equal(read_image(path), RGB)
+
+
+@pytest.mark.parametrize('orientation', range(10))
+def test_every_orientation_is_pillows(orientation):
+    image = Image.fromarray(RGB)
+    image.getexif()[0x0112] = orientation
+    np.testing.assert_array_equal(read_image(image), ImageOps.exif_transpose(image))
 
 
 def test_each_page_of_a_tiff(tmp_path):
