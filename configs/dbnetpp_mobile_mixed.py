@@ -4,7 +4,12 @@ _base_ = ['_base_/mobile.py', '_base_/datasets/common.py']
 
 # Small print has words such as "a" and "I".
 min_sidelength = 5
-model = dict(det_head=dict(module_loss=dict(min_sidelength=min_sidelength, images_a_term=2)))
+model = dict(
+    det_head=dict(
+        module_loss=dict(min_sidelength=min_sidelength, images_a_term=2),
+        postprocessor=dict(mask_thr=0.35),
+    )
+)
 
 load, annotate, _, pack, _ = _base_.train_dataloader.dataset.pipeline
 sources = [
@@ -33,7 +38,10 @@ train_dataloader = dict(
 train_cfg = dict(max_epochs=18, val_interval=6)
 randomness = dict(seed=0)
 
-_base_.test_dataloader.dataset.pipeline[1].scale = (4096, 736)
+_base_.test_dataloader.dataset.pipeline[1].scale = (4096, 1024)
 _base_.test_dataloader.dataset.update(data_root='data/icdar2015', ann_file='textdet_val.json')
 val_dataloader = _base_.test_dataloader
+val_evaluator = test_evaluator = dict(score_thr=0.65)
+# For `dbnetpp detect`: small photos tend to have large text.
+max_zoom = 2
 del load, annotate, _, pack, sources, datasets, data_root, times, crop, pipeline, dataset

@@ -56,6 +56,7 @@ def _settings(sections: dict[str, Any], head: Any, metainfo: dict[str, Any]) -> 
     return Settings(
         short_side=min(sides),
         long_side=max(sides),
+        max_zoom=sections.get('max_zoom', Settings.max_zoom),
         score_thr=max(metric.get('score_thr', Settings.score_thr), decoder.min_text_score),
         decoder=decoder,
         layout=head.layout,

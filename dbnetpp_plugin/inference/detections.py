@@ -76,7 +76,7 @@ class Detections:
         maps = (self.levels * layout.num_classes + self.labels).tolist()
         # By the text's size, as a large scan may be all small print.
         sides = [min(cv2.minAreaRect(polygon)[1]) for polygon in self.polygons]
-        width = int(1.5 + np.median(sides or [0]) / 40)
+        width = int(1 + np.median(sides or [0]) / 30)
         for polygon, index in zip(self.polygons, maps, strict=True):
             stroke(picture, polygon, _COLOURS[index % len(_COLOURS)], width)
         for row, index in enumerate(sorted({*maps}) if layout.count > 1 else ()):

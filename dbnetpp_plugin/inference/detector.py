@@ -22,6 +22,7 @@ from ..geometry.polygons import rescale_all
 from ..geometry.reading_order import reading_order
 from .detections import Detections
 from .images import MAX_PIXELS, ImageError, Source, opened, pixel_count, pixels_of, read_image
+from .settings import Settings
 from .tiling import find_text
 from .zooming import merge, resize, zooms_for
 
@@ -65,7 +66,8 @@ class TextDetector:
         settings = self._network.settings
         if short_side is not None:
             long_side = max(settings.long_side, 5 * short_side)
-            settings = replace(settings, short_side=short_side, long_side=long_side)
+            zoom = max(settings.max_zoom, Settings.max_zoom)
+            settings = replace(settings, short_side=short_side, long_side=long_side, max_zoom=zoom)
         if score_thr is not None:
             settings = replace(settings, score_thr=score_thr)
         decoder = replace(settings.decoder, min_text_score=settings.score_thr)

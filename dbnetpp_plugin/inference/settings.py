@@ -17,6 +17,8 @@ class Settings:
 
     short_side: int = 800
     long_side: int = 4096
+    # Enlarged further, the text of a tiny image would outgrow any that a model has seen.
+    max_zoom: float = 4
     score_thr: float = 0.5
     decoder: Decoder = Decoder()  # noqa: RUF009
     layout: MapLayout = MapLayout()  # noqa: RUF009

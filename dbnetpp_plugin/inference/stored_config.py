@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-_SECTIONS = ('model', 'test_dataloader', 'test_evaluator')
+_SECTIONS = ('model', 'test_dataloader', 'test_evaluator', 'max_zoom')
 # Each stock name that is allowed, and what is built for it.
 _STOCK_TYPES = {
     'DBNet': 'DBPlusNet',

@@ -11,8 +11,6 @@ from ..geometry.layout import MapLayout
 from ..geometry.polygons import as_shapes
 from .settings import Settings
 
-# Enlarged further, the text of a tiny image would outgrow any that a model has seen.
-_MAX_ZOOM = 4
 # An overview at least this fine shows the small print too.
 _FINE_ENOUGH = 0.5
 _MAX_ZOOM_STEP = 3.5
@@ -27,7 +25,7 @@ _COVERED_SHARE = 0.3
 def zooms_for(pixels: np.ndarray, settings: Settings, tiles: bool | None) -> list[float]:
     """Finest first. The last is the overview, at the size that the model is tested at."""
     short, long = sorted(pixels.shape[:2])
-    overview = min(settings.short_side / short, settings.long_side / long, _MAX_ZOOM)
+    overview = min(settings.short_side / short, settings.long_side / long, settings.max_zoom)
     if tiles is None:
         tiles = overview < _FINE_ENOUGH and (short * long > _SCAN_PIXELS or _is_paper(pixels))
     steps = math.ceil(-math.log(overview, _MAX_ZOOM_STEP)) if tiles and overview < 1 else 0

@@ -15,7 +15,7 @@ def test_the_bundled_model_finds_words_in_reading_order(page):
     assert same_outlines(found.polygons, boxes)
     assert found.size == (600, 400) and found.scores.min() > 0.5
     assert found.to_dict().keys() == {'image', 'polygons', 'scores'}
-    assert bundled.WEIGHTS.stat().st_size <= 15e6
+    assert found.settings.max_zoom == 2 and bundled.WEIGHTS.stat().st_size <= 15e6
 
 
 @pytest.mark.parametrize('precision', ['float32', 'bfloat16'])
