@@ -5,7 +5,7 @@ import os
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -63,11 +63,16 @@ def read_image(source: Source, bgr: bool = False) -> np.ndarray:
 @contextmanager
 def opened(source: Source, bgr: bool = False) -> Iterator[Image.Image | np.ndarray]:
     """The image, whose size is known and allowed before a file's pixels are decoded."""
-    is_file = isinstance(source, str | os.PathLike)
-    if not (is_file or isinstance(source, Image.Image | np.ndarray)):
+    opening: AbstractContextManager[Image.Image | np.ndarray]
+    if isinstance(source, str | os.PathLike):
+        opening = _open_file(source)
+    elif isinstance(source, Image.Image | np.ndarray):
+        opening = nullcontext(
+            _from_array(source, bgr) if isinstance(source, np.ndarray) else source
+        )
+    else:
         raise TypeError(f'An image is a path, a PIL image or an array, not {type(source).__name__}')
-    image = _from_array(source, bgr) if isinstance(source, np.ndarray) else source
-    with _open_file(source) if is_file else nullcontext(image) as image:  # type: ignore[arg-type]
+    with opening as image:
         if not 0 < (count := pixel_count(image)) <= MAX_PIXELS:
             raise ImageError(f'it has {count:,} pixels, and must have 1 to {MAX_PIXELS:,}')
         yield image
@@ -143,7 +148,7 @@ def pixels_of(image: Image.Image | np.ndarray) -> np.ndarray:
             strip = Image.alpha_composite(
                 Image.new('RGBA', strip.size, backdrop), strip.convert('RGBA')
             )
-        pixels[top : top + rows] = strip.convert('RGB')
+        pixels[top : top + rows] = np.asarray(strip.convert('RGB'))
     return pixels
 
 

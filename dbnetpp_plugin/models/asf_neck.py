@@ -114,7 +114,7 @@ class ASFNeck(FPNC):
         gate = attention.attention_wise.conv.weight.flatten(1)
         # All that is read from S at a pixel: the gates' logits, and the mean over channels.
         readers = torch.cat([gate, torch.full_like(gate[:1], 1 / gate.shape[1])])
-        weight = (readers @ conv.weight.flatten(1)).unflatten(1, conv.weight.shape[1:])
+        weight = (readers @ conv.weight.flatten(1)).view(self.num_outs + 1, conv.in_channels, 3, 3)
         read = F.conv2d(stacked, weight, readers @ conv.bias, padding=1)
         if self.has_channel_attention:
             average = F.linear(_mean_under_taps(stacked), conv.weight.flatten(1), conv.bias)
