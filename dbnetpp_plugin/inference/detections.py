@@ -24,8 +24,7 @@ class Detections:
     Attributes:
         polygons: float32 (points, 2) arrays of x and y, in the frame that a viewer shows.
         scores: From 0 to 1.
-        labels: Indices into `classes`.
-        levels: 0, or 1 for text that lies inside other text.
+        maps: The map that each was found on, which gives its level and label.
         path: The image's file, if it has one.
         size: Its width and height.
         pixels: Returns the image as RGB; a file is read again.
@@ -33,8 +32,7 @@ class Detections:
 
     polygons: list[np.ndarray]
     scores: np.ndarray
-    labels: np.ndarray
-    levels: np.ndarray
+    maps: np.ndarray
     path: str | os.PathLike[str] | None
     size: tuple[int, int]
     pixels: Callable[[], np.ndarray] = field(repr=False)
@@ -42,6 +40,16 @@ class Detections:
 
     def __len__(self) -> int:
         return len(self.polygons)
+
+    @property
+    def levels(self) -> np.ndarray:
+        """0, or 1 for text that lies inside other text."""
+        return self.settings.layout.levels_and_labels(self.maps)[0]
+
+    @property
+    def labels(self) -> np.ndarray:
+        """Indices into `classes`."""
+        return self.settings.layout.levels_and_labels(self.maps)[1]
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -73,7 +81,7 @@ class Detections:
     def draw(self) -> np.ndarray:
         """The RGB image with the outlines; each class and level has a colour, named in a key."""
         picture, layout = self.pixels().copy(), self.settings.layout
-        maps = (self.levels * layout.num_classes + self.labels).tolist()
+        maps = self.maps.tolist()
         # By the text's size, as a large scan may be all small print.
         sides = [min(cv2.minAreaRect(polygon)[1]) for polygon in self.polygons]
         width = int(1 + np.median(sides or [0]) / 30)

@@ -126,12 +126,10 @@ class TextDetector:
             del image
             found = self._find(pixels)
         found = found.take(reading_order(found.outlines))
-        levels, labels = self.settings.layout.levels_and_labels(found.maps)
         return Detections(
             found.outlines,
             found.scores,
-            labels,
-            levels,
+            found.maps,
             path=source if isinstance(source, str | os.PathLike) else None,
             size=(pixels.shape[1], pixels.shape[0]),
             pixels=partial(read_image, source, self._bgr),
@@ -148,7 +146,9 @@ class TextDetector:
     def _look(self, pixels: np.ndarray, zoom: float) -> Instances:
         resized, size = resize(pixels, zoom), pixels.shape[1::-1]
         try:
-            found = find_text(self._network, self.settings.decoder, resized)
+            found = find_text(
+                self._network, self.settings.decoder, resized, self.settings.layout.count
+            )
         except FloatingPointError:
             raise ValueError('The model predicts NaN; its weights have probably diverged') from None
         exact_zoom = np.divide(resized.shape[1::-1], size).tolist()

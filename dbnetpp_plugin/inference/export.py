@@ -68,7 +68,7 @@ def _as_onnx(loaded: Loaded) -> onnx.ModelProto:
             output_names=['probability'],
             dynamic_axes=dict(image=axes, probability=axes),
             opset_version=_OPSET,
-            # The tracer takes a second where torch.export takes a minute, and PyTorch 2.0 has it.
+            # The tracer needs no further package, and PyTorch 2.0 has it.
             **(dict(dynamo=False) if torch.__version__ >= '2.5' else {}),  # type: ignore[arg-type]
         )
     model = onnx.load_from_string(file.getvalue())

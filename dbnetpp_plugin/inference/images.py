@@ -132,7 +132,7 @@ def pixels_of(image: Image.Image | np.ndarray) -> np.ndarray:
     if isinstance(image, np.ndarray):
         return np.ascontiguousarray(image)
     image.load()
-    # Not `exif_transpose`, which also rewrites the tags, and fails on many cameras' odd ones.
+    # Not `exif_transpose`, which also rewrites the tags, though only the pixels are wanted.
     if turn := _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1)):
         image = image.transpose(Image.Transpose[turn])
     if image.mode in _DEEP_MODES:

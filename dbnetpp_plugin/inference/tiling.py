@@ -18,13 +18,13 @@ _MAX_HELD_ROWS = 4 * _CORE
 _BLANK_RANGE = 8
 
 
-def find_text(network: Network, decoder: Decoder, pixels: np.ndarray) -> Instances:
+def find_text(network: Network, decoder: Decoder, pixels: np.ndarray, map_count: int) -> Instances:
     """The tiles' maps are joined before decoding, so a word across a seam is one region."""
     height, width = pixels.shape[:2]
     if height * width <= _MAX_WHOLE_PIXELS:
         return decoder(network(pixels))
     found, held, bottom = [], None, 0
-    for band in _bands(network, pixels):
+    for band in _bands(network, pixels, map_count):
         bottom += band.shape[1]
         maps = band if held is None else np.concatenate([held, band], axis=1)
         may_go_on = bottom < height and maps.shape[1] <= _MAX_HELD_ROWS
@@ -33,12 +33,11 @@ def find_text(network: Network, decoder: Decoder, pixels: np.ndarray) -> Instanc
     return Instances.join(found)
 
 
-def _bands(network: Network, pixels: np.ndarray) -> Iterator[np.ndarray]:
+def _bands(network: Network, pixels: np.ndarray, map_count: int) -> Iterator[np.ndarray]:
     """P, (maps, rows, W), for each row of tiles."""
     height, width = pixels.shape[:2]
-    count = len(network(pixels[:32, :32]))
     for top in range(0, height, _CORE):
-        band = np.zeros((count, min(_CORE, height - top), width), np.float32)
+        band = np.zeros((map_count, min(_CORE, height - top), width), np.float32)
         for left in range(0, width, _CORE):
             above, before = min(top, _MARGIN), min(left, _MARGIN)
             tile = pixels[

@@ -104,7 +104,7 @@ class ASFNeck(FPNC):
         return (
             not any(layer.with_norm or layer.with_bias for layer in layers)
             and finest.shape[2:] == tuple(2 * side for side in coarser.shape[2:])
-            # ONNX Runtime is slow at transposed convolutions, and has none in int8.
+            # An export keeps to plain convolutions, which `--int8` can quantise.
             and not torch.onnx.is_in_onnx_export()
         )
 

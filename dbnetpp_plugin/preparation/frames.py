@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from ..datasets.formats.base import STORED, VIEW, LabelError, Page
 from ..files import written_whole
 
-_ORIENTATION = 0x0112
+_ORIENTATION = ExifTags.Base.Orientation
 _READ_BY_OPENCV = ('BMP', 'JPEG', 'MPO', 'PNG', 'TIFF', 'WEBP')
 # Labels often overshoot the border by a little.
 _OVERSHOOT = 1.05

@@ -23,7 +23,7 @@ def test_tiles_give_exactly_what_the_whole_map_gives():
         end = (x + int(rng.integers(20, 90)), y + int(rng.integers(-30, 30)))
         cv2.line(pixels, (x, y), end, [(255, 0, 0), (0, 255, 0)][x % 2], 7)
     pixels[300:3300, 50:70, 0] = 255
-    tiled = tiling.find_text(by_colour, Decoder(), pixels)
+    tiled = tiling.find_text(by_colour, Decoder(), pixels, map_count=2)
     whole = Decoder()(np.float32(pixels[..., :2].transpose(2, 0, 1)) / 255)
     listed = [
         sorted(
