@@ -1,4 +1,3 @@
-PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 # mim starts whichever `python` comes first.
 export PATH := $(BIN):$(PATH)
@@ -6,12 +5,27 @@ export PATH := $(BIN):$(PATH)
 DEMO := dbnetpp_r18_dcnv2_synthetic
 DEMO_DIR := work_dirs/$(DEMO)
 
+VERSION := $(shell cat .python-version)
+# Prints its argument if that is a Python of this version.
+suitable = $(shell "$(1)" -V 2>/dev/null | grep -q '^Python $(VERSION)\.' && echo "$(1)")
+CANDIDATES = python$(VERSION) python3 $(shell uv python find --system $(VERSION) 2>/dev/null) \
+	$(wildcard $(or $(PYENV_ROOT),$(HOME)/.pyenv)/versions/$(VERSION).*/bin/python)
+PYTHON ?= $(firstword $(foreach candidate,$(CANDIDATES),$(call suitable,$(candidate))))
+NO_PYTHON := Python $(VERSION) is needed: run `uv python install $(VERSION)` or get it from \
+	python.org, then try again, with PYTHON=/path/to/python if it is not on PATH
+
 .PHONY: setup demo test
 
 setup: .venv/installed
 
-.venv/installed: pyproject.toml
-	test -x .venv/bin/python || $(PYTHON) -m venv .venv
+# An environment of another version is replaced.
+ifeq ($(call suitable,.venv/bin/python),)
+.PHONY: .venv/pyvenv.cfg
+endif
+.venv/pyvenv.cfg:
+	"$(or $(call suitable,$(PYTHON)),$(error $(NO_PYTHON)))" -m venv --clear .venv
+
+.venv/installed: .venv/pyvenv.cfg pyproject.toml
 	.venv/bin/python -m pip install --editable '.[stack,dev]'
 	touch $@
 

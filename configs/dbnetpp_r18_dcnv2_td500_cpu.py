@@ -1,8 +1,8 @@
-"""The CPU model of Total-Text, fine-tuned on lines of text."""
+"""The model zoo's Total-Text model, fine-tuned on lines of text."""
 
 _base_ = 'dbnetpp_r18_dcnv2_totaltext_cpu.py'
 
-load_from = 'work_dirs/dbnetpp_r18_dcnv2_totaltext_cpu/epoch_15.pth'
+load_from = 'model_zoo/dbnetpp_r18_dcnv2_totaltext.safetensors'
 model = dict(det_head=dict(postprocessor=dict(text_repr_type='quad')))
 
 _base_.train_dataloader.dataset.pipeline[2].scale = (1.1, 2.6)

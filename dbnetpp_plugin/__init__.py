@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 __all__ = ['TextDetector', 'config_path']
 
 _COMPONENTS = (
+    'compat.center_line_targets',
+    'compat.cpu_ranks',
     'models.asf_neck',
     'models.data_preprocessor',
     'models.db_head',
@@ -32,12 +34,15 @@ _COMPONENTS = (
     'datasets.db_labels',
     'datasets.dataset',
     'datasets.random_crop',
+    'datasets.sampler',
     'evaluation.metric',
     'evaluation.pictures',
     'engine.averaging',
+    'engine.calibration',
     'engine.checkpoint_hook',
     'engine.fast_paths',
     'engine.guards',
+    'engine.late_deformation',
     'engine.loss_monitor',
     'engine.optimizer',
     'engine.train_loop',
@@ -54,13 +59,15 @@ def __getattr__(name: str) -> Any:
 
 @when_imported('mmengine.runner')
 def _extend_mmengine(_: ModuleType) -> None:
+    missing_names.supply_find_loader()
     import_module('.compat.checkpoints', __name__)
 
 
 @when_imported('mmcv')
 def _extend_mmcv(_: ModuleType) -> None:
     missing_names.supply_compiled_operators()
-    missing_names.supply_numpy_sctypes()
+    missing_names.supply_numpy_aliases()
+    missing_names.supply_to_child_processes()
     with stack.explain_import_errors():
         import_module('.models.deform_conv', __name__)
 

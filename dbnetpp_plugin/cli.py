@@ -99,13 +99,14 @@ def _add_export(commands: Any) -> None:
     add('destination', type=Path, help='a name that ends in .onnx or .safetensors')
     add('--config', type=Path, help='use this config, not the one that the checkpoint stores')
     add('--int8', type=Path, nargs='+', metavar='IMAGE', help='quantise, by these typical images')
+    add('--half', action='store_true', help='store .safetensors weights in fp16, at half the size')
     export.set_defaults(run=_export)
 
 
 def _export(args: argparse.Namespace) -> None:
     from .inference.export import export
 
-    print(export(args.checkpoint, args.destination, args.config, args.int8 or ()))
+    print(export(args.checkpoint, args.destination, args.config, args.int8 or (), args.half))
 
 
 def _add_prepare(commands: Any) -> None:

@@ -13,6 +13,7 @@ import pytest
 import shapely
 import torch
 from mmengine import Config
+from mmengine.hooks import Hook
 from mmengine.runner import Runner
 from mmengine.structures import InstanceData
 from mmocr.registry import MODELS
@@ -95,6 +96,7 @@ def tiny_config(data_root, work_dir):
             'model.neck.lateral_channels': 16,
             'model.neck.out_channels': 8,
             'model.det_head.in_channels': 32,
+            'optim_wrapper.dtype': 'float32',
             'param_scheduler.0.end': 2,
             'train_cfg.max_epochs': 2,
             'train_dataloader.batch_size': 2,
@@ -123,6 +125,23 @@ def runner_for(config, **overrides):
 def train(config, **overrides):
     runner = runner_for(config, **overrides)
     runner.train()
+    return runner
+
+
+class StopAt(Hook):
+    def __init__(self, step):
+        self.step = step
+
+    def before_train_iter(self, runner, *_, **__):
+        if runner.iter == self.step:
+            raise KeyboardInterrupt
+
+
+def interrupted(config, step, **overrides):
+    runner = runner_for(config, **overrides)
+    runner.register_hook(StopAt(step))
+    with pytest.raises(KeyboardInterrupt):
+        runner.train()
     return runner
 
 

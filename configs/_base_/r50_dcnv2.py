@@ -27,7 +27,8 @@ model = dict(
     det_head=dict(
         type='DBPlusHead',
         in_channels=256,
-        module_loss=dict(type='DBPlusLoss'),
+        # Small words and the gaps between words have few pixels, but decide the score.
+        module_loss=dict(type='DBPlusLoss', size_balance=0.5, gap_weight=3),
         postprocessor=dict(type='DBPlusPostprocessor', text_repr_type='poly'),
     ),
 )

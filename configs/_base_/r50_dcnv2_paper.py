@@ -5,7 +5,12 @@ _base_ = 'r50_dcnv2.py'
 model = dict(
     neck=dict(asf_cfg=dict(attention_type='ScaleSpatial')),
     det_head=dict(
-        module_loss=dict(weight_prob=1.0, loss_db=dict(type='MaskedBalancedBCELoss')),
+        module_loss=dict(
+            weight_prob=1.0,
+            loss_db=dict(type='MaskedBalancedBCELoss'),
+            size_balance=0,
+            gap_weight=1,
+        ),
         postprocessor=dict(mask_thr=0.2, unclip_ratio=1.5),
     ),
 )

@@ -21,8 +21,8 @@ visualizer = dict(
     type='TextDetLocalVisualizer', name='visualizer', vis_backends=[dict(type='LocalVisBackend')]
 )
 
-val_cfg = dict(type='ValLoop')
+val_cfg = dict(type='HeldOutValLoop')
 test_cfg = dict(type='TestLoop')
-# One score threshold: the best of several, chosen on the test set, would flatter the result.
-val_evaluator = dict(type='TextDetMetric', score_thr=0.5)
+# Without a `score_thr`, validation chooses the threshold and the checkpoint carries it.
+val_evaluator = dict(type='TextDetMetric')
 test_evaluator = val_evaluator

@@ -1,5 +1,7 @@
 """Names that MMOCR's dependencies import and today's packages lack."""
 
+import multiprocessing
+import pkgutil
 import sys
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
@@ -36,10 +38,16 @@ def has_compiled_operators() -> bool:
     return not isinstance(sys.modules.get(_OPERATORS), _AbsentOperators)
 
 
-def supply_numpy_sctypes() -> None:
-    """Let imgaug import on NumPy 2. It can go when MMOCR drops imgaug."""
+def supply_find_loader() -> None:
+    """Let MMEngine ask for mmcv's operators. It can go when MMEngine uses `find_spec`."""
+    vars(pkgutil).setdefault('find_loader', lambda name: (spec := find_spec(name)) and spec.loader)
+
+
+def supply_numpy_aliases() -> None:
+    """What NumPy 2 removed: imgaug imports `sctypes`, and FCENet and DRRG call `int0`."""
     import numpy as np
 
+    vars(np).setdefault('int0', np.intp)
     vars(np).setdefault(
         'sctypes',
         {
@@ -48,3 +56,11 @@ def supply_numpy_sctypes() -> None:
             'float': [np.float16, np.float32, np.float64, np.longdouble],
         },
     )
+
+
+def supply_to_child_processes() -> None:
+    """Make a worker that is not forked import the plugin before it unpickles MMOCR's data set.
+
+    Every `Process` is pickled with this dict ahead of its arguments.
+    """
+    multiprocessing.current_process()._config[__name__] = supply_to_child_processes  # type: ignore[attr-defined]

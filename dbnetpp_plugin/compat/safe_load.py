@@ -9,14 +9,14 @@ import pickle
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import safetensors
 import torch
 from mmengine.logging import HistoryBuffer
-from torch._weights_only_unpickler import _get_allowed_globals
+
+from .unzipped_checkpoints import load_unzipped
 
 # What `dbnetpp export` stores. It is not called `meta`, whose config MMOCR's inferencer would run.
 EXPORTED = 'dbnetpp'
@@ -50,33 +50,10 @@ def _read(path: Path, map_location: Any) -> Any:
         if EXPORTED not in (metadata or {}):
             return weights
         return {'state_dict': weights, EXPORTED: json.loads(metadata[EXPORTED])}
-    if torch.__version__ < '2.6':
-        return load_with_old_torch(path, map_location)
     with torch.serialization.safe_globals([(value, name) for name, value in _ALLOWED.items()]):
+        if not zipfile.is_zipfile(path):
+            return load_unzipped(path)
         return torch.load(path, map_location, weights_only=True)
-
-
-def load_with_old_torch(path: Path, map_location: Any) -> Any:
-    """Apply the same allow-list where the safe loader takes none. It can go with torch 2.5."""
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            if any(name.endswith('/constants.pkl') for name in archive.namelist()):
-                raise pickle.UnpicklingError('it is a TorchScript program')
-    restricted = SimpleNamespace(
-        __name__=__name__,
-        Unpickler=_AllowListUnpickler,
-        load=lambda file, **options: _AllowListUnpickler(file, **options).load(),
-    )
-    return torch.load(path, map_location, pickle_module=restricted, weights_only=False)
-
-
-class _AllowListUnpickler(pickle.Unpickler):
-    def find_class(self, module: str, name: str) -> Any:
-        qualified = f'{module.replace("__builtin__", "builtins")}.{name}'
-        allowed = {**_get_allowed_globals(), **_ALLOWED}
-        if qualified not in allowed:
-            raise pickle.UnpicklingError(f'Unsupported global: {qualified}')
-        return allowed[qualified]
 
 
 def _history_statistic(owner: object, name: str) -> Callable[..., Any]:
@@ -95,7 +72,7 @@ _ALLOWED: dict[str, Any] = {
     'numpy.ndarray': np.ndarray,
     'numpy.dtype': np.dtype,
     **{f'numpy.dtypes.{kind.__name__}': kind for kind in _NUMBER_TYPES},
-    # NumPy 1 and 2 keep these two functions in different modules.
+    # Files that were written with NumPy 1 name the module `core`.
     **{
         f'numpy.{core}.multiarray.{name}': example.__reduce__()[0]
         for core in ('core', '_core')

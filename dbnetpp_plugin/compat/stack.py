@@ -13,14 +13,12 @@ from packaging.specifiers import SpecifierSet
 
 # Import name: the versions that can work, and what to install otherwise.
 REQUIREMENTS = {
-    'torch': ('>=2.0.0a0', 'torch>=2.0'),
-    'torchvision': ('', 'torchvision'),
-    'mmengine': ('>=0.8,<1', 'mmengine==0.10.7'),
+    'mmengine': ('>=0.10.7,<1', 'mmengine==0.10.7'),
     'mmcv': ('>=2.0.0rc4,<2.2', 'mmcv-lite==2.0.1'),
     'mmdet': ('>=3.0.0rc5,<3.4', 'mmdet==3.1.0'),
     'mmocr': ('>=1.0,<1.1', 'mmocr==1.0.1'),
 }
-MIM_REQUIREMENTS = ('openmim==0.3.9', 'openxlab==0.0.11', 'setuptools>=77,<81')
+MIM_REQUIREMENTS = ('openmim>=0.3.9', 'openxlab==0.0.11', 'setuptools>=81,<82', 'pip<27', 'click<9')
 _MMCV_DISTRIBUTIONS = ('mmcv', 'mmcv-lite', 'mmcv-full')
 
 

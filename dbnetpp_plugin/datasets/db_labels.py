@@ -13,7 +13,7 @@ from ..models.sample_labels import attach_labels
 
 
 class LabelledSample(TextDetDataSample):
-    def pin_memory(self) -> 'LabelledSample':
+    def pin_memory(self) -> LabelledSample:
         """The data loader calls this, so that the maps upload while the device works."""
         self.db_labels: Tensor = self.db_labels.pin_memory()
         return self

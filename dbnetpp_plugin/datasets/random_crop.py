@@ -1,6 +1,7 @@
 """Training augmentation as one affine warp."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import cv2
@@ -26,6 +27,9 @@ class RandomTextCrop(BaseTransform):
         max_angle: In degrees, either way.
         text_prob: How often the crop is made to hold a text, rather than lie anywhere.
         brightness, saturation: The largest relative change of each.
+        contrast: The range of the factor on the differences from the crop's mean colour.
+        max_hue: The largest turn of the hues, in degrees.
+        max_stretch: The largest factor by which the image gets wider or narrower.
     """
 
     def __init__(
@@ -37,6 +41,9 @@ class RandomTextCrop(BaseTransform):
         text_prob: float = 0.875,
         brightness: float = 32 / 255,
         saturation: float = 0.5,
+        contrast: tuple[float, float] = (1, 1),
+        max_hue: float = 0,
+        max_stretch: float = 1,
     ) -> None:
         self.size = size
         self.scale = scale
@@ -45,6 +52,9 @@ class RandomTextCrop(BaseTransform):
         self.text_prob = text_prob
         self.brightness = brightness
         self.saturation = saturation
+        self.contrast = contrast
+        self.max_hue = max_hue
+        self.max_stretch = max_stretch
 
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
         height, width = results['img'].shape[:2]
@@ -63,7 +73,7 @@ class RandomTextCrop(BaseTransform):
         # OpenCV puts whole numbers at pixel centres.
         shift = np.full(2, 0.5) @ linear - origin - 0.5
         crop = cv2.warpAffine(results['img'], np.c_[linear.T, shift], (self.size, self.size))
-        results['img'] = cv2.transform(crop, self._draw_colour_map())
+        results['img'] = cv2.transform(crop, self._draw_colour_map(cv2.mean(crop)[:3]))
         results['img_shape'] = (self.size, self.size)
 
         boxes -= origin
@@ -80,11 +90,12 @@ class RandomTextCrop(BaseTransform):
 
     def _draw_linear_map(self, short_side: int) -> np.ndarray:
         """A 2×2 matrix for row vectors."""
-        scale = math.exp(np.random.uniform(*np.log(self.scale))) * self.size / short_side
+        scale = _log_uniform(*self.scale) * self.size / short_side
         angle = math.radians(np.random.uniform(-self.max_angle, self.max_angle))
         mirror = -1 if np.random.random() < self.flip_prob else 1
+        across = mirror * _log_uniform(1 / self.max_stretch, self.max_stretch)
         cos, sin = scale * math.cos(angle), scale * math.sin(angle)
-        return np.array([[mirror * cos, mirror * sin], [-sin, cos]], np.float32)
+        return np.array([[across * cos, across * sin], [-sin, cos]], np.float32)
 
     def _draw_origin(self, frame: np.ndarray, text_boxes: np.ndarray) -> np.ndarray:
         """The crop's top left corner: within the image, or around one that is smaller."""
@@ -98,7 +109,16 @@ class RandomTextCrop(BaseTransform):
         """The lowest and highest origin at which the crop holds the box, or the box the crop."""
         return np.sort([box[0], box[1] - self.size], axis=0)
 
-    def _draw_colour_map(self) -> np.ndarray:
+    def _draw_colour_map(self, mean: Sequence[float]) -> np.ndarray:
+        """An affine map of colours, 3×4."""
         brightness = 1 + np.random.uniform(-self.brightness, self.brightness)
         saturation = 1 + np.random.uniform(-self.saturation, self.saturation)
-        return brightness * (saturation * np.eye(3) + (1 - saturation) * _GREY_FROM_BGR)
+        contrast = _log_uniform(*self.contrast)
+        hue = math.radians(np.random.uniform(-self.max_hue, self.max_hue))
+        around_grey, _ = cv2.Rodrigues(np.full(3, hue / math.sqrt(3)))
+        linear = around_grey @ (saturation * np.eye(3) + (1 - saturation) * _GREY_FROM_BGR)
+        return brightness * np.c_[contrast * linear, (1 - contrast) * linear @ mean]
+
+
+def _log_uniform(low: float, high: float) -> float:
+    return math.exp(np.random.uniform(math.log(low), math.log(high)))

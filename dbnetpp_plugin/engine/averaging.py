@@ -31,6 +31,12 @@ class WeightAverageHook(EMAHook):
     def __init__(self, share: float = 0.02) -> None:
         super().__init__(RecentAverage, strict_load=True, share=share)
 
+    def before_train(self, runner: Runner) -> None:
+        super().before_train(runner)
+        # After a change of batch size, the same share of the run is another number of steps.
+        if self.ema_model.steps:
+            self.ema_model.steps.fill_(runner.iter)
+
     def after_load_checkpoint(self, runner: Runner, checkpoint: dict[str, Any]) -> None:
         if runner._resume and 'ema_state_dict' in checkpoint:
             super().after_load_checkpoint(runner, checkpoint)

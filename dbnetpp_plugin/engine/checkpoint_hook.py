@@ -10,6 +10,8 @@ from mmengine.registry import HOOKS
 from mmengine.runner import Runner
 from wrapt import ObjectProxy
 
+from ..evaluation.metric import SCORE_THR
+
 
 @HOOKS.register_module()
 class SafeCheckpointHook(CheckpointHook):
@@ -25,6 +27,7 @@ class SafeCheckpointHook(CheckpointHook):
         super().__init__(**kwargs)
         self.minutes = minutes
         self._loss = None
+        self._last_saved: tuple[int, dict[str, Any]] | None = None
 
     def before_train(self, runner: Runner) -> None:
         super().before_train(runner)
@@ -44,6 +47,14 @@ class SafeCheckpointHook(CheckpointHook):
         else:
             super().after_train_epoch(runner)
 
+    def after_val_epoch(self, runner: Runner, metrics: dict[str, float]) -> None:
+        super().after_val_epoch(runner, metrics)
+        # These weights were saved before their validation, so the file lacks their threshold.
+        if self._last_saved and any(name.endswith(f'/{SCORE_THR}') for name in metrics):
+            step, meta = self._last_saved
+            if meta['iter'] == runner.iter:
+                self._save_checkpoint_with_step(runner, step, meta)
+
     def _save_checkpoint(self, runner: Runner) -> None:
         # At the very end, LossMonitorHook has already told a passing overflow from divergence.
         is_last = runner.iter + (not self.by_epoch) >= runner.max_iters
@@ -53,6 +64,13 @@ class SafeCheckpointHook(CheckpointHook):
         with self._removing_afterwards():
             super()._save_checkpoint(runner)
         self._saved_at = time.monotonic()
+
+    def _save_checkpoint_with_step(self, runner: Runner, step: int, meta: dict[str, Any]) -> None:
+        # After a change of batch size a step's number can come again, and then names the new file.
+        if self.max_keep_ckpts > 0 and step in self.keep_ckpt_ids:
+            self.keep_ckpt_ids.remove(step)
+        self._last_saved = (step, dict(meta))
+        super()._save_checkpoint_with_step(runner, step, meta)
 
     def _save_best_checkpoint(self, runner: Runner, metrics: dict[str, float]) -> None:
         if self.save_best and (self._loss is None or self._loss.isfinite()):

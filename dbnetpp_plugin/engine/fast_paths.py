@@ -14,6 +14,7 @@ from mmengine.runner import Runner
 from torch import Tensor, nn
 
 from ..models.fast_inference import fast_network
+from .allocator import keep_freed_memory
 from .optimizer import AutocastOptimWrapper
 
 # Compiling takes minutes, which only this many steps or more can win back.
@@ -58,6 +59,8 @@ class FastPathHook(Hook):
         self._has_chosen = True
         model = _unwrapped(runner)
         batch = model.data_preprocessor(data_batch, True)
+        if batch['inputs'].is_cpu:
+            keep_freed_memory()
         wrapper = runner.optim_wrapper
         is_ours = isinstance(wrapper, AutocastOptimWrapper)
         with _leaving_no_trace(model):
@@ -86,7 +89,6 @@ class FastPathHook(Hook):
             return self.compile
         return (
             inputs.is_cuda
-            and torch.__version__ >= '2.6'
             and hasattr(model, 'compiled_losses')
             and runner.max_iters - runner.iter >= MIN_STEPS_TO_COMPILE
         )

@@ -11,7 +11,9 @@ from mmengine.optim import OptimWrapper
 from mmengine.runner import Runner
 from wrapt import patch_function_wrapper
 
+from .calibration import CalibrationHook
 from .label_check import LabelCheckHook, require_matching_labels
+from .progress import record_plan
 from .resuming import resume_or_start
 from .widening import WideningHook
 
@@ -21,7 +23,7 @@ def _model_has(runner: Runner, attribute: str) -> bool:
 
 
 @patch_function_wrapper(Runner, 'register_hooks')
-def _add_label_check(
+def _add_hooks(
     register_hooks: Callable[..., None], runner: Runner, args: tuple, kwargs: dict[str, Any]
 ) -> None:
     register_hooks(*args, **kwargs)
@@ -30,6 +32,8 @@ def _add_label_check(
         runner.register_hook(LabelCheckHook())
     if _model_has(runner, 'widen'):
         runner.register_hook(WideningHook())
+    if _model_has(runner, 'requires_whole_checkpoint'):
+        runner.register_hook(CalibrationHook())
 
 
 @patch_function_wrapper(Runner, 'load_checkpoint')
@@ -56,14 +60,12 @@ def _require_whole_checkpoint(
 def _resume_own_run(
     load_or_resume: Callable[[], None], runner: Runner, args: tuple, kwargs: dict[str, Any]
 ) -> None:
-    if (
-        runner._resume
-        and not runner._has_loaded
-        and _model_has(runner, 'requires_whole_checkpoint')
-    ):
-        # Only training has built its optimiser by now.
-        if isinstance(runner.optim_wrapper, OptimWrapper):
-            return resume_or_start(runner)
-        # A test scores the weights that it is given, whatever the config says about resuming.
-        runner._resume = not runner._load_from
+    if runner._has_loaded or not _model_has(runner, 'requires_whole_checkpoint'):
+        return load_or_resume()
+    # Only training has built its optimiser by now.
+    if isinstance(runner.optim_wrapper, OptimWrapper):
+        record_plan(runner)
+        return resume_or_start(runner) if runner._resume else load_or_resume()
+    # A test scores the weights that it is given, whatever the config says about resuming.
+    runner._resume = runner._resume and not runner._load_from
     return load_or_resume()

@@ -14,7 +14,7 @@ from ..ops.precision import PRECISIONS, native_half
 
 
 def best_dtype(device: torch.device) -> str:
-    return (device.type == 'cuda' and native_half(device)) or 'float32'
+    return native_half(device) or 'float32'
 
 
 class AutocastOptimWrapper(AmpOptimWrapper):
@@ -41,12 +41,15 @@ class AutocastOptimWrapper(AmpOptimWrapper):
         options = loss_scale if isinstance(loss_scale, dict) else {}
         if isinstance(loss_scale, int | float):
             self._scale_update_param = options['init_scale'] = float(loss_scale)
-        if torch.__version__ >= '2.3':
-            supported = self.device.type in ('cpu', 'cuda')
-            self.loss_scaler = torch.amp.GradScaler(self.device.type, enabled=supported, **options)
-        else:
-            supported = self.device.type == 'cuda'
-            self.loss_scaler = torch.cuda.amp.GradScaler(enabled=supported, **options)
+        supported = self.device.type in ('cpu', 'cuda')
+        self.loss_scaler = torch.amp.GradScaler(self.device.type, enabled=supported, **options)
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        """Keep a saved loss scale only from fp16 to fp16. The other precisions save a 1."""
+        was_scaled = state_dict.get('loss_scaler', {}).get('scale', 1) != 1
+        if not was_scaled or self._scale_update_param is not None:
+            state_dict = {key: value for key, value in state_dict.items() if key != 'loss_scaler'}
+        super().load_state_dict(state_dict)
 
     @contextmanager
     def autocast(self) -> Iterator[None]:
@@ -97,9 +100,7 @@ class AutoOptimWrapperConstructor(DefaultOptimWrapperConstructor):
         kind = self.optimizer_cfg['type']
         optimizer = OPTIMIZERS.get(kind) if isinstance(kind, str) else kind
         return (
-            # Earlier fused kernels lack a CPU version, and refuse channels-last 1×1 weights.
-            torch.__version__ >= '2.4'
-            and device.type in ('cpu', 'cuda')
+            device.type in ('cpu', 'cuda')
             and optimizer in (torch.optim.Adam, torch.optim.AdamW, torch.optim.SGD)
             and not self.optimizer_cfg.keys() & {'fused', 'foreach'}
         )

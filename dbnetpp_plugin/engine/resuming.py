@@ -1,15 +1,13 @@
 """Where `--resume` continues from."""
 
 import re
-import warnings
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from copy import deepcopy
 from pathlib import Path
 
 from mmengine.runner import Runner, find_latest_checkpoint
 from mmengine.runner.checkpoint import CheckpointLoader
+
+from .progress import continuing_by_samples
 
 _NUMBERED = re.compile(r'(?:epoch|iter)_(\d+)\.pth')
 
@@ -29,33 +27,8 @@ def resume_or_start(runner: Runner) -> None:
         if named:
             runner.load_checkpoint(named)
         return
-    with _fitting_schedule_to_length(runner):
+    with continuing_by_samples(runner):
         runner.resume(str(source))
-
-
-@contextmanager
-def _fitting_schedule_to_length(runner: Runner) -> Iterator[None]:
-    """MMEngine restores the old schedule, so a run that is made longer would go on at rate 0."""
-    schedulers = runner.param_schedulers if isinstance(runner.param_schedulers, list) else []
-    states = [deepcopy(scheduler.state_dict()) for scheduler in schedulers]
-    settings = [
-        {key: value for key, value in group.items() if key != 'params'}
-        for group in runner.optim_wrapper.param_groups
-    ]
-    yield
-    if runner.message_hub.runtime_info.get('max_iters') in (None, runner.max_iters):
-        return
-    runner.logger.info(f'The run is now {runner.max_iters} steps long, and its schedule follows')
-    for scheduler, state in zip(schedulers, states, strict=True):
-        scheduler.load_state_dict(state)
-    for group, initial in zip(runner.optim_wrapper.param_groups, settings, strict=True):
-        group.update(initial)
-    with warnings.catch_warnings():
-        warnings.filterwarnings('ignore', 'Detected call of')
-        for step in range(1, runner.iter + 1):
-            for scheduler in schedulers:
-                if not scheduler.by_epoch or step % len(runner.train_dataloader) == 0:
-                    scheduler.step()
 
 
 def last_whole_checkpoint(work_dir: Path) -> Path | str | None:

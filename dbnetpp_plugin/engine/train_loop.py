@@ -11,6 +11,8 @@ from mmengine.registry import LOOPS
 from mmengine.runner import EpochBasedTrainLoop, Runner
 from torch.utils.data import DataLoader, Dataset
 
+from .progress import set_max_iters
+
 Order = tuple[int, list[int]]
 
 
@@ -36,9 +38,9 @@ class StreamingTrainLoop(EpochBasedTrainLoop):
         super().__init__(runner, dataloader, max_epochs, **kwargs)
         if not len(self.dataloader):
             raise ValueError('There are too few training images for one batch')
+        self.counts_steps = max_iters is not None
         if max_iters is not None:
-            self._max_iters = max_iters
-            self._max_epochs = -(-max_iters // len(self.dataloader))
+            set_max_iters(self, max_iters)
         self._batches: Iterator[Any] | None = None
 
     def run(self) -> torch.nn.Module:
@@ -51,11 +53,9 @@ class StreamingTrainLoop(EpochBasedTrainLoop):
         self.runner.call_hook('before_train_epoch')
         self.runner.model.train()
         first = self._iter - self._epoch * len(self.dataloader)
-        # The two counts disagree if the run was resumed with another batch size.
-        first = first if 0 <= first <= len(self.dataloader) else 0
         if self._batches is None:
             self._batches = self._stream(first)
-        for index in range(first, len(self.dataloader))[: max(0, self._max_iters - self._iter)]:
+        for index in range(first, len(self.dataloader))[: self._max_iters - self._iter]:
             self.run_iter(index, next(self._batches))
         self.runner.call_hook('after_train_epoch')
         self._epoch += 1
@@ -66,7 +66,7 @@ class StreamingTrainLoop(EpochBasedTrainLoop):
             DataLoader(
                 _SeededBatches(loader.dataset, loader.collate_fn),
                 batch_size=None,
-                sampler=self._orders(first),
+                sampler=self._orders(self._epoch, first),
                 collate_fn=_unchanged,
                 num_workers=loader.num_workers,
                 prefetch_factor=loader.prefetch_factor,
@@ -77,7 +77,7 @@ class StreamingTrainLoop(EpochBasedTrainLoop):
             )
         )
 
-    def _orders(self, first: int) -> Iterator[Order]:
+    def _orders(self, first_epoch: int, first: int) -> Iterator[Order]:
         """Each coming batch's seed and indices."""
         sampler, seed = self.dataloader.sampler, self.runner.seed
         if hasattr(sampler, 'seed'):
@@ -85,7 +85,7 @@ class StreamingTrainLoop(EpochBasedTrainLoop):
             hub = self.runner.message_hub
             sampler.seed = hub.runtime_info.get('sampler_seed', int(sampler.seed))
             hub.update_info('sampler_seed', sampler.seed)
-        for epoch in count(self._epoch):
+        for epoch in count(first_epoch):
             if hasattr(sampler, 'set_epoch'):
                 sampler.set_epoch(epoch)
             batches = zip(range(len(self.dataloader)), self.dataloader.batch_sampler, strict=False)

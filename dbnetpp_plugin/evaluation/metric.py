@@ -20,7 +20,10 @@ from .protocols import Credit, match_by_deteval, match_by_iou
 
 Protocol = Callable[[Overlaps], Credit]
 
-_ADVISED_THRESHOLDS = np.arange(30, 95, 5) / 100
+# The threshold's name among the figures of a validation, and in a checkpoint's `meta`.
+SCORE_THR = 'score_thr'
+_UNCALIBRATED = 0.5
+_CANDIDATES = np.arange(30, 96, 2) / 100
 _NEAR_ZERO = 0.05
 
 
@@ -33,9 +36,13 @@ class TextDetMetric(BaseMetric):
 
     Args:
         pred_score_thrs: As in MMOCR, report the best of `np.arange(**pred_score_thrs)` instead.
-        score_thr: Detections that score less are left out.
+        score_thr: Detections that score less are left out. By default it is the one that the
+            checkpoint carries, or else 0.5.
         protocol: 'iou', or Total-Text's 'deteval'.
         nesting: Also report `inner/recall` of text inside text, and `outer/hmean` of the rest.
+
+    Attributes:
+        calibrates: Whether to choose the threshold on the scored images, and report it.
     """
 
     default_prefix = 'icdar'
@@ -48,7 +55,7 @@ class TextDetMetric(BaseMetric):
         strategy: str = 'vanilla',
         collect_device: str = 'cpu',
         prefix: str | None = None,
-        score_thr: float = 0.5,
+        score_thr: float | None = None,
         protocol: str = 'iou',
         nesting: bool = False,
     ) -> None:
@@ -64,11 +71,16 @@ class TextDetMetric(BaseMetric):
         self._match_tightly = partial(by_iou, threshold=0.75)
         self.ignore_precision_thr = ignore_precision_thr
         self.nesting = nesting
-        self.score_thrs = np.array([score_thr])
+        self.is_fixed = score_thr is not None or bool(pred_score_thrs)
+        self.calibrates = False
+        self.use_threshold(_UNCALIBRATED if score_thr is None else score_thr)
         if sweep := pred_score_thrs:
             self.score_thrs = np.arange(sweep.get('start', 0), sweep['stop'], sweep.get('step', 1))
         if not len(self.score_thrs):
             raise ValueError(f'pred_score_thrs={pred_score_thrs} holds no threshold')
+
+    def use_threshold(self, score_thr: float) -> None:
+        self.score_thrs = np.array([score_thr])
 
     def overlaps(self, sample: Mapping[str, Any]) -> Overlaps:
         labels, detections = sample['gt_instances'], sample['pred_instances']
@@ -87,18 +99,23 @@ class TextDetMetric(BaseMetric):
         self.results += [self.overlaps(sample) for sample in data_samples]
 
     def compute_metrics(self, results: list[Overlaps]) -> dict[str, float]:
+        chosen = _calibrate(results, self.match) if self.calibrates else None
+        if chosen is not None:
+            self.use_threshold(chosen)
         threshold, metrics = _best(results, self.match, self.score_thrs)
         metrics['hmean_75'] = _score(results, self._match_tightly, threshold)['hmean']
         metrics |= self._score_classes(results, threshold)
         if self.nesting:
             metrics |= _score_nesting(results, self.match, threshold)
-        if len(self.score_thrs) > 1:
+        if chosen is not None:
+            metrics[SCORE_THR] = chosen
+        elif len(self.score_thrs) > 1:
             print_log(f'Reporting the best score threshold on this set, {threshold:g}', 'current')
-        else:
-            advised, best = _best(results, self.match, _ADVISED_THRESHOLDS)
+        elif (advised := _calibrate(results, self.match)) is not None:
             print_log(
-                f'F is {metrics["hmean"]:.4f} at the fixed score threshold {threshold:g}. Advice '
-                f'only, tuned on this very set: score_thr={advised:g} gives {best["hmean"]:.4f}',
+                f'F is {metrics["hmean"]:.4f} at the score threshold {threshold:g}. Advice only, '
+                f'tuned on this very set: score_thr={advised:g} gives '
+                f'{_score(results, self.match, advised)["hmean"]:.4f}',
                 'current',
             )
         if metrics['hmean'] < _NEAR_ZERO or not any(r.counted_labels.any() for r in results):
@@ -147,6 +164,17 @@ def _score_nesting(images: list[Overlaps], match: Protocol, threshold: float) ->
         'inner/recall': inner_found / max(inner_labels, 1),
         'outer/hmean': 2 * outer_found / max(outer_labels + detections - inner_found, 1),
     }
+
+
+def _calibrate(images: list[Overlaps], match: Protocol) -> float | None:
+    """The threshold with the best F, or None if nothing is found at any.
+
+    Its neighbours count too, and a tie goes to the middle, so that a lucky word does not decide.
+    """
+    hmeans = [_score(images, match, threshold)['hmean'] for threshold in _CANDIDATES]
+    smoothed = np.convolve(np.pad(hmeans, 1, 'edge'), [1, 2, 1], 'valid')
+    best = _CANDIDATES[smoothed == smoothed.max()]
+    return float(best[len(best) // 2]) if smoothed.any() else None
 
 
 def _best(

@@ -33,13 +33,13 @@ class Overlaps:
         both = self.label_areas[self.labels] + self.detection_areas[self.detections]
         return self.shared_areas / (both - self.shared_areas)
 
-    def scoring_at_least(self, threshold: float) -> 'Overlaps':
+    def scoring_at_least(self, threshold: float) -> Overlaps:
         return self._counting(self.counted_labels, self.scores >= threshold)
 
-    def of_class(self, label: int) -> 'Overlaps':
+    def of_class(self, label: int) -> Overlaps:
         return self._counting(self.label_classes == label, self.detection_classes == label)
 
-    def _counting(self, labels: np.ndarray, detections: np.ndarray) -> 'Overlaps':
+    def _counting(self, labels: np.ndarray, detections: np.ndarray) -> Overlaps:
         kept = labels[self.labels] & detections[self.detections]
         return replace(
             self,

@@ -19,7 +19,7 @@ class Credit(NamedTuple):
     detections: np.ndarray
 
     @classmethod
-    def none(cls, overlaps: Overlaps) -> 'Credit':
+    def none(cls, overlaps: Overlaps) -> Credit:
         return cls(np.zeros(len(overlaps.label_areas)), np.zeros(len(overlaps.scores)))
 
 

@@ -14,15 +14,15 @@ class Instances:
     scores: np.ndarray
     maps: np.ndarray
 
-    def take(self, indices: np.ndarray) -> 'Instances':
+    def take(self, indices: np.ndarray) -> Instances:
         outlines = [self.outlines[index] for index in indices.tolist()]
         return Instances(outlines, self.scores[indices], self.maps[indices])
 
-    def where(self, mask: np.ndarray) -> 'Instances':
+    def where(self, mask: np.ndarray) -> Instances:
         return self.take(np.flatnonzero(mask))
 
     @staticmethod
-    def join(parts: Sequence['Instances']) -> 'Instances':
+    def join(parts: Sequence[Instances]) -> Instances:
         return Instances(
             [outline for part in parts for outline in part.outlines],
             np.concatenate([part.scores for part in parts]),

@@ -5,6 +5,7 @@ whole pixels. Comparing each pixel centre's distance with the offset gives the s
 without rounding, and keeps every piece of a kernel that falls apart.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -16,8 +17,10 @@ from .distance import distance_fields
 from .layout import MapLayout
 from .polygons import as_points, fill, repair_all
 
-KERNEL, KERNEL_MASK, BORDER, BORDER_MASK = range(4)
+KERNEL, KERNEL_MASK, BORDER, COVERAGE, SMALLNESS = range(5)
 BORDER_PEAK = 255
+# SMALLNESS rises by this much when a text's area halves.
+STEPS_PER_HALVING = 8
 
 # Text farther than this many offsets from its kernel is a thin part that shrinking has erased.
 _KERNEL_REACH = 2
@@ -44,11 +47,12 @@ def draw_labels(
     """Draw one image's labels; text that is too small or beyond repair becomes don't-care.
 
     Returns:
-        uint8, (4, H, W), or (4, maps, H, W) for several. KERNEL is 1 on shrunk text and
+        uint8, (5, H, W), or (5, maps, H, W) for several. KERNEL is 1 on shrunk text and
         KERNEL_MASK 0 on don't-care regions. BORDER falls from BORDER_PEAK on an outline to 0
-        one offset away from it, and BORDER_MASK is 1 on dilated text.
+        one offset away from it. COVERAGE counts the dilated texts on a pixel, and SMALLNESS
+        gives the area of the smallest of them.
     """
-    maps = np.zeros((4, settings.layout.count, *size), np.uint8)
+    maps = np.zeros((5, settings.layout.count, *size), np.uint8)
     cared_for = maps[KERNEL_MASK, 0]
     cared_for[:] = 1
     labelled = [as_points(polygon) for polygon in polygons]
@@ -91,8 +95,11 @@ def _draw_instance(
     near = (distance < 1).view(np.uint8)
     kernel = (inside > near).view(np.uint8)
     border = cv2.convertScaleAbs(distance, alpha=-BORDER_PEAK, beta=BORDER_PEAK)
-    for index, layer in ((KERNEL, kernel), (BORDER, border), (BORDER_MASK, inside | near)):
+    dilated = inside | near
+    smallness = max(1, 255 - round(STEPS_PER_HALVING * math.log2(cv2.contourArea(outline))))
+    for index, layer in ((KERNEL, kernel), (BORDER, border), (SMALLNESS, dilated * smallness)):
         cv2.max(window[index], layer, dst=window[index])
+    cv2.add(window[COVERAGE], dilated, dst=window[COVERAGE])
     # Erased parts are rare, so look for them on a coarse grid first.
     step, reach = max(1, int(offset / 4)), _KERNEL_REACH * offset
     coarse = np.s_[::step, ::step]

@@ -35,4 +35,4 @@ def _shrink_offsets(
 ) -> np.ndarray:
     """The D at which the grown kernel's share · A / L is D itself, from a quadratic."""
     a, b, c = (2 - share) * _CORNERS, (1 - share) * length, share * area
-    return 2 * c / (b + np.sqrt(b**2 + 4 * a * c))
+    return np.asarray(2 * c / (b + np.sqrt(b**2 + 4 * a * c)))

@@ -34,7 +34,7 @@ class Settings:
         return json.dumps(dict(format=_FORMAT, **asdict(self)))
 
     @classmethod
-    def from_json(cls, text: str) -> 'Settings':
+    def from_json(cls, text: str) -> Settings:
         fields = json.loads(text)
         if fields.pop('format') != _FORMAT:
             raise ValueError('a later release of dbnetpp_plugin wrote it')

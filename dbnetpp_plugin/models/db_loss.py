@@ -9,11 +9,20 @@ import torch.nn.functional as F
 from mmocr.models.textdet.module_losses.base import BaseTextDetModuleLoss
 from mmocr.registry import MODELS
 from mmocr.structures import TextDetDataSample
-from torch import Tensor
+from torch import Tensor, nn
 
-from ..geometry.labels import BORDER, BORDER_PEAK, LabelSettings
+from ..geometry.labels import (
+    BORDER,
+    BORDER_PEAK,
+    COVERAGE,
+    KERNEL,
+    KERNEL_MASK,
+    SMALLNESS,
+    STEPS_PER_HALVING,
+    LabelSettings,
+)
 from ..geometry.layout import MapLayout
-from ..ops.binarization import balanced_bce, binary_logits
+from ..ops.binarization import balanced_bce, binary_logits, dice_loss
 from .sample_labels import labels_of
 
 Config = dict[str, Any]
@@ -34,6 +43,9 @@ class DBPlusLoss(BaseTextDetModuleLoss):
     With `loss_thr=None` or `weight_thr=0`, T learns through B alone.
 
     Args:
+        size_balance: A text's pixels weigh its area to the power of minus this. At 0 every pixel
+            weighs the same, and at 1 every text does.
+        gap_weight: A further factor for the pixels between neighbouring texts.
         images_a_term: Average the losses of groups of this many images, so that an image full
             of text does not drown one with a small word. By default the batch is one group.
         num_classes, nesting_levels: With several maps, each has its own terms, and every
@@ -54,8 +66,17 @@ class DBPlusLoss(BaseTextDetModuleLoss):
         images_a_term: int | None = None,
         num_classes: int = 1,
         nesting_levels: int = 1,
+        size_balance: float = 0,
+        gap_weight: float = 1,
     ) -> None:
         super().__init__()
+        if not (0 <= size_balance <= 1 and gap_weight > 0):
+            raise ValueError(
+                'size_balance must be from 0 to 1 and gap_weight above 0, '
+                f'got {size_balance} and {gap_weight}'
+            )
+        self.size_balance = size_balance
+        self.gap_weight = gap_weight
         self.loss_prob = _build_term(loss_prob)
         self.loss_thr = _build_term(loss_thr) if loss_thr and weight_thr else None
         self.loss_db = _build_term(loss_db)
@@ -80,7 +101,7 @@ class DBPlusLoss(BaseTextDetModuleLoss):
         return self._targets(self.stack_labels(data_samples, size, torch.device('cpu')))
 
     def stack_labels(self, samples: Samples, size: Sequence[int], device: torch.device) -> Tensor:
-        """uint8, (4, N, H, W)."""
+        """uint8, (5, N, H, W)."""
         padded = []
         for sample in samples:
             maps = labels_of(sample, self.label_settings).to(device)
@@ -107,6 +128,9 @@ class DBPlusLoss(BaseTextDetModuleLoss):
 
     def _terms(self, preds: Sequence[Tensor], labels: Tensor) -> dict[str, Tensor]:
         kernel, kernel_mask, border, border_mask = self._targets(labels)
+        if self.size_balance or self.gap_weight != 1:
+            weight = self._pixel_weights(labels)
+            kernel_mask, border_mask = kernel_mask * weight, border_mask * weight
         logits, threshold, binary = (pred.float() for pred in preds)
         # B's own logits keep the gradient that a saturated or half-precision B has lost.
         if self.db_takes_logits or preds[2].dtype != torch.float32:
@@ -119,15 +143,42 @@ class DBPlusLoss(BaseTextDetModuleLoss):
         return losses
 
     def _targets(self, labels: Tensor) -> tuple[Tensor, ...]:
-        targets = labels.float()
-        targets[BORDER].mul_((self.thr_max - self.thr_min) / BORDER_PEAK).add_(self.thr_min)
-        return targets.unbind()
+        border = labels[BORDER] * ((self.thr_max - self.thr_min) / BORDER_PEAK) + self.thr_min
+        masks = (labels[KERNEL], labels[KERNEL_MASK], labels[COVERAGE] > 0)
+        kernel, kernel_mask, border_mask = (mask.float() for mask in masks)
+        return kernel, kernel_mask, border, border_mask
+
+    def _pixel_weights(self, labels: Tensor) -> Tensor:
+        """A text of the batch's typical size weighs 1, as the background does."""
+        kernel, coverage = labels[KERNEL], labels[COVERAGE]
+        halvings = labels[SMALLNESS] / STEPS_PER_HALVING
+        # With these shares, each text counts once in the mean.
+        shares = kernel * torch.exp2(halvings)
+        typical = (shares * halvings).sum() / shares.sum().clamp(min=1)
+        weight = torch.exp2(self.size_balance * (halvings - typical))
+        weight = torch.where((coverage > 0) & (typical > 0), weight, 1)
+        return torch.where((coverage > 1) & (kernel == 0), self.gap_weight * weight, weight)
 
 
 def _build_term(config: Config) -> Callable[[Tensor, Tensor, Tensor], Tensor]:
-    if config['type'] not in _BALANCED_BCE:
-        return MODELS.build(config)
+    """A function of a prediction, its target, and a mask that may hold weights."""
     options = {key: value for key, value in config.items() if key != 'type'}
-    if (reduction := options.pop('reduction', 'none')) != 'none':
-        raise ValueError(f"Mining hard negatives needs reduction='none', got {reduction!r}")
-    return partial(balanced_bce, **options)
+    if config['type'] in _BALANCED_BCE:
+        if (reduction := options.pop('reduction', 'none')) != 'none':
+            raise ValueError(f"Mining hard negatives needs reduction='none', got {reduction!r}")
+        return partial(balanced_bce, **options)
+    if config['type'] == _DEFAULT_DB['type']:
+        return partial(dice_loss, **options)
+    loss = MODELS.build(config)
+    return loss if config == _DEFAULT_THR else _Unweighted(loss)
+
+
+class _Unweighted(nn.Module):
+    """MMOCR's other losses expect a mask of zeros and ones."""
+
+    def __init__(self, loss: nn.Module) -> None:
+        super().__init__()
+        self.loss = loss
+
+    def forward(self, pred: Tensor, target: Tensor, mask: Tensor) -> Tensor:
+        return self.loss(pred, target, mask.sign())

@@ -17,8 +17,15 @@ class FastDCNv2(ModulatedDeformConv2dPack):
     # mmcv's version logs a false "upgraded" line for every layer of every checkpoint.
     _load_from_state_dict = nn.Module._load_from_state_dict
 
+    # While its offsets are zero, a layer can train as the plain convolution that it equals.
+    is_rigid = False
+
     def forward(self, x: Tensor) -> Tensor:
         geometry = (self.stride, self.padding, self.dilation)
+        if self.is_rigid and self.training:
+            # DistributedDataParallel waits for a gradient of every parameter.
+            factor = (0 * (self.conv_offset.weight.sum() + self.conv_offset.bias.sum())).sigmoid()
+            return F.conv2d(x, factor * self.weight, self.bias, *geometry, self.groups)
         samples = self.conv_offset.out_channels // 3
         # Tensor cores take channels in multiples of eight.
         spare = -3 * samples % 8

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn.modules.batchnorm import _BatchNorm
+from torch.nn.utils.fusion import fuse_conv_bn_weights
 
 from ..ops.binarization import fit_to_input
 
@@ -62,11 +63,10 @@ def _fold_norms(body: nn.Sequential) -> None:
 
 
 def _fold(conv: Any, norm: Any) -> None:
-    scale = norm.weight * (norm.running_var + norm.eps).rsqrt()
-    bias = 0 if conv.bias is None else conv.bias
-    conv.bias = nn.Parameter((bias - norm.running_mean) * scale + norm.bias)
-    by_output = scale[:, None, None]
-    conv.weight.mul_(by_output if isinstance(conv, nn.ConvTranspose2d) else by_output[:, None])
+    statistics = (norm.running_mean, norm.running_var, norm.eps, norm.weight, norm.bias)
+    conv.weight, conv.bias = fuse_conv_bn_weights(
+        conv.weight, conv.bias, *statistics, transpose=isinstance(conv, nn.ConvTranspose2d)
+    )
 
 
 def _as_convolutions(first: Any, second: Any) -> list[nn.Module]:

@@ -15,7 +15,7 @@ def attach_labels(sample: Any, settings: LabelSettings) -> None:
 
 
 def labels_of(sample: Any, settings: LabelSettings) -> Tensor:
-    """uint8, (4, H, W) or (4, maps, H, W): the attached maps, or fresh ones."""
+    """uint8, (5, H, W) or (5, maps, H, W): the attached maps, or fresh ones."""
     if 'db_labels' not in sample:
         return _draw(sample, settings)
     require_equal_settings(sample.db_label_settings, settings)

@@ -1,4 +1,4 @@
-"""Differentiable binarisation and the balanced cross-entropy that trains it."""
+"""Differentiable binarisation and the losses that train it."""
 
 import math
 from collections.abc import Sequence
@@ -38,7 +38,8 @@ def balanced_bce(
 ) -> Tensor:
     """The mean cross-entropy of the positives and `negative_ratio` times as many hardest negatives.
 
-    No shape depends on the data and no value is read by the host.
+    `mask` may weigh the pixels; the hardest are chosen without it. No shape depends on the data
+    and no value is read by the host.
     """
     loss = F.binary_cross_entropy_with_logits(logits, target, reduction='none')
     positive = target * mask
@@ -48,8 +49,14 @@ def balanced_bce(
         fallback_negative_num = max(1, int(_EMPTY_BATCH_SHARE * loss.numel()))
     wanted = torch.where(positives > 0, (positives * negative_ratio).long(), fallback_negative_num)
     negatives = torch.minimum(wanted, negative.count_nonzero())
-    weight = positive + top_k_weights(loss.detach(), negative.bool(), negatives)
-    return (loss * weight).sum() / (positives + negatives + eps)
+    weight = positive + negative * top_k_weights(loss.detach(), negative.bool(), negatives)
+    return (loss * weight).sum() / (weight.sum() + eps)
+
+
+def dice_loss(prob: Tensor, target: Tensor, mask: Tensor, eps: float = 1e-6) -> Tensor:
+    """`mask` may weigh the pixels."""
+    weighted = prob * mask
+    return 1 - 2 * (weighted * target).sum() / (weighted.sum() + (target * mask).sum() + eps)
 
 
 def top_k_weights(values: Tensor, eligible: Tensor, k: Tensor) -> Tensor:

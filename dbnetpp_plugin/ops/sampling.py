@@ -10,7 +10,7 @@ from torch import Tensor
 
 Sampler = Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
 
-_HAS_TRITON = hasattr(torch.library, 'custom_op') and find_spec('triton') is not None
+_HAS_TRITON = find_spec('triton') is not None
 _TRITON_TOLERANCE = {torch.float32: 1e-4, torch.float16: 1e-2, torch.bfloat16: 5e-2}
 _checked_samplers: dict[tuple[torch.device, torch.dtype, int], Sampler] = {}
 

@@ -9,10 +9,9 @@ import torch
 from mmengine.logging import HistoryBuffer
 from mmengine.runner.checkpoint import CheckpointLoader
 
-from dbnetpp_plugin.compat.safe_load import load_safely, load_with_old_torch
+from dbnetpp_plugin.compat.safe_load import load_safely
 
 load = CheckpointLoader.load_checkpoint
-LOADERS = pytest.mark.parametrize('loader', [load_safely, load_with_old_torch])
 
 
 class Call:
@@ -23,25 +22,45 @@ class Call:
         return self.reduced
 
 
-@LOADERS
-def test_what_mmengine_writes_is_read(loader, tmp_path):
+def test_what_mmengine_writes_is_read(tmp_path):
     content = dict(weights=torch.arange(3), log=HistoryBuffer([1, 3], [1, 1]), rate=np.float32(2))
     torch.save(content, tmp_path / 'a.pth')
-    loaded = loader(tmp_path / 'a.pth', 'cpu')
+    loaded = load_safely(tmp_path / 'a.pth', 'cpu')
     assert (loaded['weights'].tolist(), loaded['log'].mean(), loaded['rate']) == ([0, 1, 2], 2, 2)
 
 
-@LOADERS
+def test_a_file_written_with_numpy_1_opens(tmp_path):
+    path = tmp_path / 'a.pth'
+    content = dict(log=HistoryBuffer([1, 3], [1, 1]), rate=np.float32(2))
+    torch.save(content, path, _use_new_zipfile_serialization=False)
+    assert b'numpy._core.' in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b'numpy._core.', b'numpy.core.'))
+    loaded = load_safely(path)
+    assert (loaded['log'].mean(), loaded['rate']) == (2, 2)
+
+
+def test_the_format_of_mmocrs_published_models_opens_whole_or_not_at_all(tmp_path):
+    path, matrix = tmp_path / 'a.pth', torch.rand(3, 4)
+    weights = torch.nn.BatchNorm2d(2).state_dict()
+    weights.update(matrix=matrix, shared=matrix.T[1:], half=matrix.bfloat16(), none=torch.ones(0))
+    torch.save(dict(state_dict=weights), path, _use_new_zipfile_serialization=False)
+    torch.testing.assert_close(load_safely(path)['state_dict'], weights, rtol=0, atol=0)
+    path.write_bytes(path.read_bytes()[:-1])
+    with pytest.raises(ValueError, match='cut short'):
+        load_safely(path)
+
+
 @pytest.mark.parametrize('route', ['a function', 'getattr'])
-def test_a_checkpoint_cannot_run_code(loader, route, tmp_path):
+@pytest.mark.parametrize('zipped', [True, False])
+def test_a_checkpoint_cannot_run_code(zipped, route, tmp_path):
     marker = tmp_path / 'ran'
     payload = {
         'a function': Call(exec, f'open({str(marker)!r}, "w")'),
         'getattr': Call(getattr, HistoryBuffer, '__init__'),
     }[route]
-    torch.save(dict(meta=payload), tmp_path / 'a.pth')
+    torch.save(dict(meta=payload), tmp_path / 'a.pth', _use_new_zipfile_serialization=zipped)
     with pytest.raises(Exception, match='Unsupported'):
-        loader(tmp_path / 'a.pth', 'cpu')
+        load_safely(tmp_path / 'a.pth', 'cpu')
     assert not marker.exists()
 
 

@@ -1,8 +1,12 @@
+import ast
+import sys
 from importlib import metadata
 
 import pytest
 import torch
-from helpers import run
+from helpers import REPOSITORY, run, write_config
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from dbnetpp_plugin.compat import missing_names, stack
 
@@ -36,8 +40,6 @@ def test_faults_that_show_at_import_are_explained(error, remedy):
 
 
 def test_the_advice_is_what_the_stack_extra_installs():
-    from packaging.requirements import Requirement
-
     declared = [Requirement(line) for line in metadata.requires('dbnetpp_plugin')]
     extra = {(r.name, r.specifier) for r in declared if 'stack' in str(r.marker)}
     advice = [pin for _, pin in stack.REQUIREMENTS.values()] + list(stack.MIM_REQUIREMENTS)
@@ -56,3 +58,44 @@ def test_other_compiled_operators_say_what_is_missing():
 def test_importing_the_plugin_alone_imports_nothing_heavy():
     code = 'import sys, dbnetpp_plugin.cli; print({"torch", "mmengine", "cv2"} & {*sys.modules})'
     assert run('python', '-c', code).strip() == 'set()'
+
+
+def test_every_imported_library_is_declared():
+    imported = set()
+    for path in (REPOSITORY / 'dbnetpp_plugin').rglob('*.py'):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            match node:
+                case ast.Import(names):
+                    imported |= {alias.name.partition('.')[0] for alias in names}
+                case ast.ImportFrom(module, level=0):
+                    imported.add(module.partition('.')[0])
+    declared = {
+        canonicalize_name(Requirement(line).name) for line in metadata.requires('dbnetpp_plugin')
+    }
+    providers = metadata.packages_distributions()
+    assert not [
+        name
+        for name in imported - sys.stdlib_module_names
+        if declared.isdisjoint(map(canonicalize_name, providers.get(name, [name])))
+    ]
+
+
+WORKER_WITHOUT_RUNNER = """
+import sys
+if __name__ == '__main__':
+    from mmengine import Config
+    config = Config.fromfile(sys.argv[1])
+    from mmengine.registry import DATASETS, init_default_scope
+    from torch.utils.data import DataLoader
+    init_default_scope('mmocr')
+    dataset = DATASETS.build({**config.test_dataloader.dataset, 'type': 'OCRDataset'})
+    loader = DataLoader(dataset, collate_fn=len, num_workers=1, multiprocessing_context=sys.argv[2])
+    print('loaded', sum(loader))
+"""
+
+
+@pytest.mark.parametrize('start_method', ['forkserver', 'spawn'])
+def test_a_worker_that_is_not_forked_has_the_plugin(start_method, config, tmp_path):
+    (tmp_path / 'load.py').write_text(WORKER_WITHOUT_RUNNER)
+    path = write_config(config, tmp_path / 'config.py')
+    assert 'loaded 3' in run('python', tmp_path / 'load.py', path, start_method)

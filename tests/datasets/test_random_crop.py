@@ -49,6 +49,27 @@ def test_crop_seeks_real_text_and_keeps_the_fields_in_step():
         np.testing.assert_allclose(results['gt_bboxes'], [shape_of(*results['gt_polygons']).bounds])
 
 
+def test_contrast_scales_the_differences_from_the_mean():
+    image = np.random.randint(60, 160, (32, 32, 3), np.uint8)
+    faint = crop(image, [], size=32, **STILL, contrast=(0.5, 0.5))['img']
+    np.testing.assert_allclose(faint, (image + image.mean(axis=(0, 1))) / 2, atol=0.51)
+
+
+def test_hues_turn_and_grey_stays():
+    image = np.full((32, 32, 3), 120, np.uint8)
+    image[:16] = (90, 120, 150)
+    turned = crop(image, [], size=32, **STILL, max_hue=180)['img'].astype(int)
+    assert (turned[16:] == 120).all() and abs(turned[0, 0] - image[0, 0]).max() > 5
+    assert np.linalg.norm(turned[0, 0] - 120) == pytest.approx(30 * 2**0.5, abs=1)
+
+
+def test_stretching_changes_only_the_width():
+    image, square = np.zeros((64, 64, 3), np.uint8), box(22, 22, 20, 20)
+    crops = [crop(image, [square], size=64, **STILL, max_stretch=2) for _ in range(20)]
+    widths, heights = np.ptp([each['gt_polygons'][0].reshape(-1, 2) for each in crops], axis=1).T
+    assert 10 <= widths.min() < 15 and 25 < widths.max() <= 40 and heights == pytest.approx(20)
+
+
 def test_flip_and_colour_options():
     image = np.random.randint(60, 160, (32, 32, 3), np.uint8)
     np.testing.assert_equal(crop(image, [], size=32, **STILL)['img'], image)

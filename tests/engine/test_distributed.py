@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import torch
-from helpers import run, runner_for, write_config
+from helpers import log_of, losses_of, run, runner_for, train, write_config
 
 
 def test_two_gloo_processes(config, tmp_path):
@@ -20,3 +20,7 @@ def test_two_gloo_processes(config, tmp_path):
     alone = runner_for(config, load_from=f'{config.work_dir}/epoch_2.pth').test()
     assert first['metrics'] == second['metrics'] == alone
     assert 0 < alone['icdar/recall'] < 1
+
+    # One process takes four steps for the epoch that two took two steps for.
+    resumed = train(config, resume=True, load_from=f'{config.work_dir}/epoch_1.pth')
+    assert 'step 2 continues as step 4 of 8' in log_of(resumed) and len(losses_of(resumed)) == 6

@@ -5,27 +5,9 @@ from pathlib import Path
 
 import pytest
 import torch
-from helpers import log_of, losses_of, runner_for, train
-from mmengine.hooks import Hook
+from helpers import interrupted, log_of, losses_of, runner_for, train
 
 from dbnetpp_plugin.compat.safe_load import load_safely
-
-
-class StopAt(Hook):
-    def __init__(self, step):
-        self.step = step
-
-    def before_train_iter(self, runner, *_, **__):
-        if runner.iter == self.step:
-            raise KeyboardInterrupt
-
-
-def interrupted(config, step, **overrides):
-    runner = runner_for(config, **overrides)
-    runner.register_hook(StopAt(step))
-    with pytest.raises(KeyboardInterrupt):
-        runner.train()
-    return runner
 
 
 def overflowing(config, steps, **overrides):

@@ -11,11 +11,20 @@ def test_precision_follows_the_card(capability, expected, monkeypatch):
     assert best_dtype(torch.device('cuda')) == expected
 
 
-def test_a_cpu_gets_fp32_and_one_fused_group_a_learning_rate(config):
+@pytest.mark.parametrize(
+    ('feature', 'expected'),
+    [('avx512_bf16', torch.bfloat16), ('amx_bf16', torch.bfloat16), ('avx2', torch.float32)],
+)
+def test_precision_follows_the_processor(feature, expected, config, monkeypatch):
+    monkeypatch.setattr(torch.cpu, 'get_capabilities', lambda: {feature: True})
+    del config.optim_wrapper.dtype
+    assert runner_for(config).build_optim_wrapper(config.optim_wrapper).cast_dtype == expected
+
+
+def test_one_fused_group_a_learning_rate(config):
     runner = runner_for(config)
     wrapper = runner.build_optim_wrapper(config.optim_wrapper)
     groups = wrapper.optimizer.param_groups
-    assert wrapper.cast_dtype == torch.float32
     assert [(group['lr'], group['fused']) for group in groups] == [(5e-4, True), (5e-5, True)]
     assert sum(len(group['params']) for group in groups) == len(list(runner.model.parameters()))
 
@@ -37,8 +46,12 @@ def test_an_unknown_precision_is_named(config):
         train(config, optim_wrapper__dtype='bf16')
 
 
-def test_the_fast_path_learns_what_the_plain_one_does(config):
+def test_the_fast_path_learns_what_the_plain_one_does(config, tmp_path):
+    # The two necks initialise differently, so both start from one checkpoint.
+    first = train(config, work_dir=str(tmp_path / 'first'), train_cfg__max_epochs=1)
+    config.load_from = f'{first.work_dir}/epoch_1.pth'
     common = dict(train_cfg__max_epochs=6, optim_wrapper__optimizer__lr=2e-3)
+    del config.optim_wrapper.dtype
     plain = train(
         config,
         **common,

@@ -19,12 +19,8 @@ class Recorder(Hook):
 
 
 if __name__ == '__main__':
-    # MMEngine's own start asks for a CUDA device, even on gloo.
-    torch.distributed.init_process_group('gloo')
     config = Config.fromfile(sys.argv[1])
-    config.update(
-        launcher='pytorch', model_wrapper_cfg=dict(device_ids=None, broadcast_buffers=False)
-    )
+    config.launcher = 'pytorch'
     runner, recorder = Runner.from_cfg(config), Recorder()
     runner.register_hook(recorder)
     trained = set()

@@ -68,7 +68,7 @@ def test_f_comes_first_at_a_fixed_threshold_and_the_best_is_only_advice(logged):
     metrics = evaluate(sample)
     assert list(metrics) == ['icdar/hmean', 'icdar/precision', 'icdar/recall', 'icdar/hmean_75']
     assert list(metrics.values()) == pytest.approx([0.8, 1, 2 / 3, 0.4])
-    assert 'Advice only' in logged[0] and 'score_thr=0.3 gives 1.0000' in logged[0]
+    assert 'Advice only' in logged[0] and 'score_thr=0.34 gives 1.0000' in logged[0]
     assert evaluate(sample, score_thr=0.3, prefix='mine')['mine/hmean'] == 1
 
 
@@ -125,3 +125,12 @@ def test_a_score_near_zero_is_explained(sample, cause, logged):
 def test_a_bad_setting_is_named(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         evaluate(**options)
+
+
+def test_calibration_takes_the_middle_of_the_best_thresholds():
+    labels = [box(0, 0, 100, 20), box(0, 50, 100, 20)]
+    metric = METRICS.build(dict(type='TextDetMetric'))
+    metric.calibrates = True
+    metric.process(None, [image(labels, [*labels, box(0, 90, 50, 20)], scores=[0.9, 0.81, 0.59])])
+    metrics = metric.evaluate(1)
+    assert (metrics['icdar/score_thr'], metrics['icdar/hmean']) == (0.7, 1)

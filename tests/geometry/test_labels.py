@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from shapes import arcs, scribbles
 
-from dbnetpp_plugin.geometry.labels import LabelSettings, draw_labels
+from dbnetpp_plugin.geometry.labels import SMALLNESS, LabelSettings, draw_labels
 
 
 def draw(*polygons, size=(100, 100), ignored=None, **settings):
     return draw_labels(
         size, polygons, ignored or [False] * len(polygons), LabelSettings(**settings)
-    )
+    )[:SMALLNESS]
 
 
 def pixel_centres(size):
@@ -34,8 +34,10 @@ def test_maps_follow_the_exact_distance_to_the_outline(polygon):
 @given(st.lists(scribbles(), max_size=4))
 def test_any_polygons_are_drawn_and_left_as_they_were(polygons):
     before = [polygon.copy() for polygon in polygons]
-    kernel, mask, _, border_mask = draw(*polygons)
-    assert max(kernel.max(), mask.max(), border_mask.max()) <= 1
+    kernel, mask, _, coverage = draw(*polygons)
+    border_mask = coverage.clip(max=1)
+    assert coverage.max() <= len(polygons)
+    assert max(kernel.max(), mask.max()) <= 1
     assert (kernel <= border_mask).all()
     np.testing.assert_equal(polygons, before)
 

@@ -180,3 +180,11 @@ def test_mim_test_takes_the_fast_path_and_scores_as_the_plain_one(data_root, tmp
     runner = runner_for(config, default_hooks__fast_paths__test_precision='float32')
     assert runner.test() == plain and plain['icdar/hmean'] > 0.3
     assert len(calls) == 1 + 8 and runner.model.fast_network is None
+
+
+def test_half_precision_weights_are_half_the_size_and_find_the_same(page, tmp_path):
+    cli.main(['export', bundled.NAME, str(tmp_path / 'a.safetensors'), '--half'])
+    assert (tmp_path / 'a.safetensors').stat().st_size < 0.55 * bundled.WEIGHTS.stat().st_size
+    assert same_outlines(TextDetector(tmp_path / 'a.safetensors')(page[0]).polygons, page[1])
+    with pytest.raises(SystemExit):
+        cli.main(['export', bundled.NAME, str(tmp_path / 'a.onnx'), '--half'])

@@ -39,7 +39,9 @@ def test_without_its_supervision_the_threshold_learns_through_b(off):
 
 
 @FORMS
-def test_a_batch_without_text_punishes_false_alarms(form):
+@pytest.mark.parametrize('size_balance', [0, 1])
+def test_a_batch_without_text_punishes_false_alarms(size_balance, form):
+    form = dict(form, size_balance=size_balance)
     quiet = torch.full((1, 100, 100), -6.0)
     alarm = quiet.clone()
     alarm[0, 40:50, 20:60] = 4
@@ -65,6 +67,7 @@ def test_half_precision_is_finite_at_the_extremes(dtype, form):
 
 @FORMS
 def test_never_reads_a_value_on_the_host(form):
+    form = dict(form, size_balance=0.5, gap_weight=3)
     # A tensor on the meta device has no values to read.
     logits = torch.empty(2, 100, 100, device='meta', requires_grad=True)
     sum(build('DBPlusLoss', **form)(maps(logits, logits.sigmoid()), samples()).values()).backward()
@@ -94,5 +97,45 @@ def test_mistakes_are_named():
         TRANSFORMS.build(dict(type='DBLabels'))(dict(img=None))
     with pytest.raises(ValueError, match='labels are 100×100'):
         build('DBPlusLoss')(maps(torch.zeros(2, 25, 25), torch.zeros(2, 25, 25)), samples())
+    with pytest.raises(ValueError, match='got 2 and 1'):
+        build('DBPlusLoss', size_balance=2)
     with pytest.raises(ValueError, match="got 'mean'"):
         build('DBPlusLoss', loss_prob=dict(type='MaskedBalancedBCELoss', reduction='mean'))
+
+
+def pull_on_pixels(polygons, **options):
+    """The gradient of P's cross-entropy at a flat map, with every negative counted."""
+    logits = torch.zeros(1, 200, 200, requires_grad=True)
+    everything = dict(type='MaskedBalancedBCEWithLogitsLoss', negative_ratio=1e4)
+    loss = build('DBPlusLoss', loss_prob=everything, **options)
+    preds = maps(logits, torch.full_like(logits, 0.5))
+    loss(preds, [sample_with(polygons, (200, 200))])['loss_prob'].backward()
+    return logits.grad[0].abs()
+
+
+@pytest.mark.parametrize(('size_balance', 'ratio'), [(0, 1), (0.5, 4), (1, 16)])
+def test_the_pixels_of_a_small_word_weigh_more(size_balance, ratio):
+    pull = pull_on_pixels([box(10, 10, 40, 20), box(20, 80, 160, 80)], size_balance=size_balance)
+    assert pull[20, 30] / pull[120, 100] == pytest.approx(ratio, rel=0.01)
+
+
+@pytest.mark.parametrize('side', [20, 120])
+def test_text_of_any_one_size_weighs_as_the_background_does(side):
+    pull = pull_on_pixels([box(10, 10, side, side)], size_balance=1)
+    assert pull[10 + side // 2, 10 + side // 2] / pull[199, 199] == pytest.approx(1, rel=1e-3)
+
+
+def test_the_gap_between_two_words_weighs_more():
+    pull = pull_on_pixels([box(20, 50, 60, 30), box(86, 50, 60, 30)], gap_weight=3)
+    gap, outer_end, kernel = pull[65, 83], pull[65, 17], pull[65, 50]
+    assert (gap / kernel, outer_end / kernel) == pytest.approx((3, 1))
+
+
+def test_a_term_that_takes_no_weights_is_left_as_it_is():
+    preds = maps(torch.randn(1, 100, 100), torch.rand(1, 100, 100))
+    batch = [sample_with([box(5, 5, 30, 12), box(10, 30, 80, 50)])]
+    plain, weighted = (
+        build('DBPlusLoss', loss_db=dict(type='MaskedBCELoss'), size_balance=balance)(preds, batch)
+        for balance in (0, 1)
+    )
+    assert plain['loss_db'] == weighted['loss_db'] and plain['loss_thr'] != weighted['loss_thr']

@@ -38,7 +38,7 @@ def test_checkpoints_go_both_ways_and_give_the_same_maps(name):
         target.load_state_dict(source.state_dict())
         with torch.no_grad():
             expected, actual = (m.det_head(m.extract_feat(image), None, 'both') for m in models)
-        assert max(map(relative_error, actual, expected)) < 1e-4
+        assert max(map(relative_error, actual, expected, strict=True)) < 1e-4
 
 
 @pytest.mark.parametrize(

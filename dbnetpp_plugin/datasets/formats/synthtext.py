@@ -18,7 +18,7 @@ def _read(path: Path) -> Iterator[Page]:
             words = ' '.join(lines).split()
             if len(words) != len(quads):
                 raise ValueError(f'it has {len(words)} words but {len(quads)} boxes')
-            page = Page(list(map(make_instance, quads, words)), str(name))
+            page = Page(list(map(make_instance, quads, words, strict=True)), str(name))
         yield page
 
 

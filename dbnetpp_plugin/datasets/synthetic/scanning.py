@@ -47,8 +47,8 @@ def _photocopy(rng: np.random.Generator, darkness: np.ndarray) -> np.ndarray:
     for x, y in rng.integers(side, size=(int(rng.exponential(60)), 2)).tolist():
         cv2.circle(copy, (x, y), int(rng.exponential(1.2)), (1,), -1)
     if rng.random() < 0.15:
-        x = rng.integers(side)
-        copy[:, x : x + rng.integers(1, 4)] = rng.random((side, 1)) < 0.7
+        left = rng.integers(side)
+        copy[:, left : left + rng.integers(1, 4)] = rng.random((side, 1)) < 0.7
     return copy
 
 
