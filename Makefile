@@ -14,7 +14,7 @@ PYTHON ?= $(firstword $(foreach candidate,$(CANDIDATES),$(call suitable,$(candid
 NO_PYTHON := Python $(VERSION) is needed: run `uv python install $(VERSION)` or get it from \
 	python.org, then try again, with PYTHON=/path/to/python if it is not on PATH
 
-.PHONY: setup demo test
+.PHONY: setup demo test gpu-check
 
 setup: .venv/installed
 
@@ -45,3 +45,6 @@ test: setup
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 	.venv/bin/pytest
+
+gpu-check: setup
+	.venv/bin/python benchmarks/gpu_check.py

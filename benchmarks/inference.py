@@ -10,7 +10,6 @@ is installed. Each is handed the whole list, and then single files.
 import argparse
 import json
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -23,7 +22,7 @@ from mmengine import Config
 from mmengine.logging import MMLogger
 from mmocr.apis import TextDetInferencer
 from mmocr.registry import METRICS
-from stock_dcn import compiled_dcnv2
+from stock_dcn import OPERATORS
 from timing import median_milliseconds
 
 from dbnetpp_plugin import TextDetector
@@ -42,7 +41,6 @@ STOCK_TYPES = {
     'DBPlusDataPreprocessor': 'TextDetDataPreprocessor',
     'ASFNeck': 'FPNC',
     'DBPlusHead': 'DBHead',
-    'DBPlusLoss': 'DBModuleLoss',
     'DBPlusPostprocessor': 'DBPostprocessor',
 }
 
@@ -52,11 +50,12 @@ def ours(model: str | Path | None, **options: object) -> Detect:
     return lambda files: [(found.polygons, found.scores) for found in detector(files)]
 
 
-def stock(checkpoint: str, short_side: int) -> Detect:
+def stock(checkpoint: str, short_side: int, operator: str) -> Detect:
     """The same weights in stock's classes; only a deformable ResNet-18 has none."""
     loaded = load_checkpoint(checkpoint)
     config = Config.fromstring(loaded.meta['cfg'], '.py')
-    for kind, replacement in {**STOCK_TYPES, 'FastDCNv2': compiled_dcnv2()}.items():
+    config.model.det_head.module_loss = dict(type='DBModuleLoss')
+    for kind, replacement in {**STOCK_TYPES, 'FastDCNv2': OPERATORS[operator]()}.items():
         for part in configs_of_type(config.model, kind):
             part['type'] = replacement
     next(configs_of_type(config.test_dataloader, 'Resize'))['scale'] = (4096, short_side)
@@ -95,7 +94,8 @@ def contenders(args: argparse.Namespace, folder: Path) -> Iterator[tuple[str, De
             yield 'RapidOCR', rapidocr(args.short_side)
         yield 'The bundled model', ours(None, **size)
         return
-    yield 'Stock', stock(args.model, args.short_side or 800)
+    short_side = args.short_side or load_checkpoint(args.model).settings.short_side
+    yield 'MMOCR', stock(args.model, short_side, args.dcn)
     yield 'Ours, fp32', ours(args.model, precision='float32', **size)
     yield 'Ours, by default', ours(args.model, **size)
     if args.int8:
@@ -116,8 +116,18 @@ def hmean(images: list[dict], found: list[Found], score_thr: float) -> float:
     return 100 * metric.evaluate(len(images))['icdar/hmean']
 
 
+def peak_gpu_memory() -> str:
+    """In GiB, since the last call."""
+    if not torch.cuda.is_available():
+        return ''
+    peak = torch.cuda.max_memory_reserved()
+    torch.cuda.empty_cache()
+    torch.cuda.reset_peak_memory_stats()
+    return f'{peak / 2**30:.1f}'
+
+
 def cold_start(file: str, model: str | None) -> float:
-    command = [Path(sys.executable).with_name('dbnetpp'), 'detect', file]
+    command = ['dbnetpp', 'detect', file]
     command += ['--model', model] if model else []
     return median_milliseconds(
         [lambda: subprocess.run(command, check=True, capture_output=True)], 1
@@ -131,6 +141,7 @@ def main() -> None:
     parser.add_argument('--short-side', type=int, help="by default the model's")
     parser.add_argument('--count', type=int, help='this many evenly spaced images')
     parser.add_argument('--int8', type=Path, nargs='+', help='also ONNX, calibrated on these')
+    parser.add_argument('--dcn', choices=OPERATORS, default='mmcv', help="MMOCR's operator")
     args = parser.parse_args()
     MMLogger.get_instance('benchmark', log_level='ERROR')
     images = json.loads(args.labels.read_text(encoding='utf-8'))['data_list']
@@ -140,8 +151,10 @@ def main() -> None:
     files = [str(args.labels.parent / image['img_path']) for image in images]
     score_thr = TextDetector(args.model).settings.score_thr
     print(f'{len(files)} images, {torch.get_num_threads()} threads')
-    print('| Detector | A folder, ms an image | Ratio | Single files, ms | Ratio | F |')
-    print('|---|--:|--:|--:|--:|--:|')
+    print(
+        '| Detector | A folder, ms per image | Ratio | Single, ms | Ratio | F | GPU memory, GiB |'
+    )
+    print('|---|--:|--:|--:|--:|--:|--:|')
     peer = None
     with tempfile.TemporaryDirectory() as folder:
         for name, detect in contenders(args, Path(folder)):
@@ -152,11 +165,9 @@ def main() -> None:
             singles = [detect([file]) for file in files[:SINGLE_FILES]]
             seconds = [(middle - start) / len(files), (time.perf_counter() - middle) / len(singles)]
             peer = peer or seconds
-            cells = [f'{1000 * s:.0f} | {p / s:.1f}×' for s, p in zip(seconds, peer, strict=True)]
-            print(
-                f'| {name} | {" | ".join(cells)} | {hmean(images, found, score_thr):.1f} |',
-                flush=True,
-            )
+            cells = [f'{1000 * s:.1f} | {p / s:.1f}×' for s, p in zip(seconds, peer, strict=True)]
+            cells += [f'{hmean(images, found, score_thr):.1f}', peak_gpu_memory()]
+            print(f'| {name} | {" | ".join(cells)} |', flush=True)
     print(f'`dbnetpp detect` on one file, from cold: {cold_start(files[0], args.model):.0f} ms')
 
 

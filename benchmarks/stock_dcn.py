@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import torch
 from torch.utils.cpp_extension import load_inline
+from torchvision.ops import deform_conv2d
 
 from dbnetpp_plugin.compat.missing_names import has_compiled_operators
 
@@ -43,3 +44,19 @@ def compiled_dcnv2() -> type:
             }
         )
     return mmcv.ops.ModulatedDeformConv2dPack
+
+
+def torchvision_dcnv2() -> type:
+    """MMOCR's layer on torchvision's operator, which has the same algorithm and needs no build."""
+    from mmcv.ops import ModulatedDeformConv2dPack
+
+    class TorchvisionDCNv2(ModulatedDeformConv2dPack):
+        def forward(self, x: torch.Tensor) -> torch.Tensor:
+            offset, mask = self.conv_offset(x).split(2 * self.conv_offset.out_channels // 3, dim=1)
+            geometry = (self.stride, self.padding, self.dilation)
+            return deform_conv2d(x, offset, self.weight, self.bias, *geometry, mask.sigmoid())
+
+    return TorchvisionDCNv2
+
+
+OPERATORS = dict(mmcv=compiled_dcnv2, torchvision=torchvision_dcnv2)

@@ -79,3 +79,8 @@ _ALLOWED: dict[str, Any] = {
         for name, example in (('_reconstruct', np.empty(0)), ('scalar', np.float64(0)))
     },
 }
+
+
+def meta_of(checkpoint: dict[str, Any]) -> dict[str, Any]:
+    """What an export or a training run has stored beside the weights."""
+    return checkpoint.get(EXPORTED) or checkpoint.get('meta') or {}

@@ -3,6 +3,7 @@
 from typing import Any
 
 import torch
+from mmengine.dist import all_reduce_params
 from mmengine.hooks import EMAHook
 from mmengine.model import BaseAveragedModel
 from mmengine.registry import HOOKS
@@ -36,6 +37,11 @@ class WeightAverageHook(EMAHook):
         # After a change of batch size, the same share of the run is another number of steps.
         if self.ema_model.steps:
             self.ema_model.steps.fill_(runner.iter)
+
+    def after_train_epoch(self, runner: Runner) -> None:
+        # Each rank has averaged its own batch-norm statistics, but only the first one saves.
+        buffers = [each for each in self.ema_model.module.buffers() if each.is_floating_point()]
+        all_reduce_params(buffers, op='mean')
 
     def after_load_checkpoint(self, runner: Runner, checkpoint: dict[str, Any]) -> None:
         if runner._resume and 'ema_state_dict' in checkpoint:

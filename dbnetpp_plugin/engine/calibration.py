@@ -8,11 +8,14 @@ from mmengine.hooks import Hook
 from mmengine.registry import LOOPS
 from mmengine.runner import Runner, ValLoop
 
-from ..compat.safe_load import EXPORTED
+from ..compat.safe_load import meta_of
 from ..datasets.wrappers import leaf_datasets
-from ..evaluation.metric import SCORE_THR, TextDetMetric
+from ..evaluation.metric import SCORE_THR, TextDetMetric, threshold_in
+from .train_loop import StreamingTrainLoop
 
 _TEST_LABELS, _VAL_LABELS = 'textdet_test.json', 'textdet_val.json'
+# The entry of the message hub, which every checkpoint stores.
+_CALIBRATED_AT = 'calibrated_at'
 
 
 @LOOPS.register_module()
@@ -35,7 +38,7 @@ class CalibrationHook(Hook):
     score_thr: float | None = None
 
     def after_load_checkpoint(self, runner: Runner, checkpoint: dict[str, Any]) -> None:
-        self.score_thr = (checkpoint.get(EXPORTED) or checkpoint.get('meta') or {}).get(SCORE_THR)
+        self.score_thr = meta_of(checkpoint).get(SCORE_THR)
 
     def before_train(self, runner: Runner) -> None:
         # The threshold of pretrained weights does not suit what is trained from them.
@@ -58,6 +61,7 @@ class CalibrationHook(Hook):
         else:
             metrics[0].calibrates = True
             runner.logger.info(f'The score threshold is calibrated on {", ".join(map(str, files))}')
+            _repeat_lost_validation(runner)
 
     def before_val(self, runner: Runner) -> None:
         self._pass_threshold_to(runner.val_loop)
@@ -66,9 +70,9 @@ class CalibrationHook(Hook):
         self._pass_threshold_to(runner.test_loop)
 
     def after_val_epoch(self, runner: Runner, metrics: dict[str, float] | None = None) -> None:
-        for name, value in (metrics or {}).items():
-            if name.endswith(f'/{SCORE_THR}'):
-                self.score_thr = value
+        if (threshold := threshold_in(metrics or {})) is not None:
+            self.score_thr = threshold
+            runner.message_hub.update_info(_CALIBRATED_AT, runner.iter)
 
     def before_save_checkpoint(self, runner: Runner, checkpoint: dict[str, Any]) -> None:
         if self.score_thr is not None:
@@ -78,6 +82,13 @@ class CalibrationHook(Hook):
         if self.score_thr is not None:
             for metric in _open_metrics(loop):
                 metric.use_threshold(self.score_thr)
+
+
+def _repeat_lost_validation(runner: Runner) -> None:
+    """A run that was killed during its last validation has no step left, but lacks a threshold."""
+    loop, calibrated_at = runner.train_loop, runner.message_hub.get_info(_CALIBRATED_AT, 0)
+    if isinstance(loop, StreamingTrainLoop) and calibrated_at < loop.iter == loop.max_iters:
+        loop._epoch = loop.max_epochs - 1
 
 
 def _open_metrics(loop: Any) -> list[TextDetMetric]:

@@ -10,7 +10,7 @@ from mmengine.registry import HOOKS
 from mmengine.runner import Runner
 from wrapt import ObjectProxy
 
-from ..evaluation.metric import SCORE_THR
+from ..evaluation.metric import threshold_in
 
 
 @HOOKS.register_module()
@@ -50,7 +50,7 @@ class SafeCheckpointHook(CheckpointHook):
     def after_val_epoch(self, runner: Runner, metrics: dict[str, float]) -> None:
         super().after_val_epoch(runner, metrics)
         # These weights were saved before their validation, so the file lacks their threshold.
-        if self._last_saved and any(name.endswith(f'/{SCORE_THR}') for name in metrics):
+        if self._last_saved and threshold_in(metrics) is not None:
             step, meta = self._last_saved
             if meta['iter'] == runner.iter:
                 self._save_checkpoint_with_step(runner, step, meta)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import torch
+from mmengine.dist import all_gather_object
 from mmengine.hooks import Hook
 from mmengine.model import is_model_wrapper
 from mmengine.registry import HOOKS
@@ -37,7 +38,7 @@ class FastPathHook(Hook):
 
     Args:
         compile: Whether to use `torch.compile`; by default for long runs on CUDA.
-        compile_options: Passed to `torch.compile`; by default CUDA graphs where they are safe.
+        compile_options: Passed to `torch.compile`; `mode='reduce-overhead'` adds CUDA graphs.
         test_precision: Of validation and testing, which run on a frozen copy of the network;
             by default the device's fastest.
     """
@@ -50,7 +51,7 @@ class FastPathHook(Hook):
     ) -> None:
         self.test_precision = test_precision
         self.compile = compile
-        self.compile_options = compile_options
+        self.compile_options = compile_options or {}
         self._has_chosen = False
 
     def before_train_iter(self, runner: Runner, batch_idx: int, data_batch: Any = None) -> None:
@@ -97,18 +98,17 @@ class FastPathHook(Hook):
         self, runner: Runner, model: Any, batch: dict[str, Any], autocast: Callable[[], Any]
     ) -> None:
         inputs, start = batch['inputs'], time.monotonic()
-        # A graph's next replay overwrites the gradients that accumulation would keep.
-        uses_graphs = inputs.is_cuda and runner.optim_wrapper._accumulative_counts == 1
-        options = self.compile_options or dict(mode='reduce-overhead' if uses_graphs else None)
         plain = _step(model, batch, autocast)
-        try:
-            compiled = torch.compile(model.tensor_loss, dynamic=False, **options)
+
+        def compare() -> None:
+            compiled = torch.compile(model.tensor_loss, dynamic=False, **self.compile_options)
             model.compiled_losses[inputs.shape] = compiled
             for _ in range(_CALLS_TO_REPLAY):
                 _require_agreement(_step(model, batch, autocast), plain)
-        except Exception as error:  # No compiler, no memory, a wrong result: one remedy.
+
+        if failure := _failure_on_any_rank(compare):
             getattr(model, 'compiled_losses', {}).clear()
-            runner.logger.warning(f'torch.compile failed its check, so it stays off: {error}')
+            runner.logger.warning(f'torch.compile failed its check, so it stays off: {failure}')
             return
         runner.logger.info(f'Compiled the network and loss in {time.monotonic() - start:.0f} s')
 
@@ -122,13 +122,23 @@ def _check_precision(runner: Runner, model: nn.Module, batch: dict[str, Any]) ->
     few = {key: values[:_PRECISION_CHECK_IMAGES] for key, values in batch.items()}
     wrapper = runner.optim_wrapper
     plain = _step(model, few, nullcontext)
-    try:
-        # fp16's small gradients need the scaling that they get in training.
-        scale = 256 if wrapper.cast_dtype == torch.float16 else 1
-        _require_agreement(_step(model, few, wrapper.autocast, scale), plain)
-    except (ArithmeticError, RuntimeError) as error:
-        runner.logger.warning(f'{wrapper.cast_dtype} failed its check, so fp32 runs: {error}')
+    # fp16's small gradients need the scaling that they get in training.
+    scale = 256 if wrapper.cast_dtype == torch.float16 else 1
+    if failure := _failure_on_any_rank(
+        lambda: _require_agreement(_step(model, few, wrapper.autocast, scale), plain)
+    ):
+        runner.logger.warning(f'{wrapper.cast_dtype} failed its check, so fp32 runs: {failure}')
         wrapper.cast_dtype = torch.float32
+
+
+def _failure_on_any_rank(check: Callable[[], None]) -> str | None:
+    """All ranks fall back together, as their gradients are averaged."""
+    failure = None
+    try:
+        check()
+    except Exception as error:  # No compiler, no memory, a wrong result: one remedy.
+        failure = str(error) or repr(error)
+    return next(filter(None, all_gather_object(failure)), None)
 
 
 def _step(

@@ -9,17 +9,29 @@ from typing import Any
 
 from mmengine.optim import OptimWrapper
 from mmengine.runner import Runner
+from torch import nn
 from wrapt import patch_function_wrapper
 
 from .calibration import CalibrationHook
+from .devices import check_device
 from .label_check import LabelCheckHook, require_matching_labels
 from .progress import record_plan
 from .resuming import resume_or_start
 from .widening import WideningHook
 
 
-def _model_has(runner: Runner, attribute: str) -> bool:
-    return any(hasattr(module, attribute) for module in runner.model.modules())
+def _has(model: nn.Module, attribute: str) -> bool:
+    return any(hasattr(module, attribute) for module in model.modules())
+
+
+@patch_function_wrapper(Runner, 'build_model')
+def _check_device(
+    build_model: Callable[..., nn.Module], _: Runner, args: tuple, kwargs: dict[str, Any]
+) -> nn.Module:
+    model = build_model(*args, **kwargs)
+    if _has(model, 'requires_whole_checkpoint'):
+        check_device()
+    return model
 
 
 @patch_function_wrapper(Runner, 'register_hooks')
@@ -27,12 +39,12 @@ def _add_hooks(
     register_hooks: Callable[..., None], runner: Runner, args: tuple, kwargs: dict[str, Any]
 ) -> None:
     register_hooks(*args, **kwargs)
-    if _model_has(runner, 'label_settings'):
+    if _has(runner.model, 'label_settings'):
         require_matching_labels(runner)
         runner.register_hook(LabelCheckHook())
-    if _model_has(runner, 'widen'):
+    if _has(runner.model, 'widen'):
         runner.register_hook(WideningHook())
-    if _model_has(runner, 'requires_whole_checkpoint'):
+    if _has(runner.model, 'requires_whole_checkpoint'):
         runner.register_hook(CalibrationHook())
 
 
@@ -52,7 +64,7 @@ def _require_whole_checkpoint(
                 f'The checkpoint {filename} does not fit the config. {error}'
             ) from None
 
-    load = load_strictly if _model_has(runner, 'requires_whole_checkpoint') else load_checkpoint
+    load = load_strictly if _has(runner.model, 'requires_whole_checkpoint') else load_checkpoint
     return load(*args, **kwargs)
 
 
@@ -60,7 +72,7 @@ def _require_whole_checkpoint(
 def _resume_own_run(
     load_or_resume: Callable[[], None], runner: Runner, args: tuple, kwargs: dict[str, Any]
 ) -> None:
-    if runner._has_loaded or not _model_has(runner, 'requires_whole_checkpoint'):
+    if runner._has_loaded or not _has(runner.model, 'requires_whole_checkpoint'):
         return load_or_resume()
     # Only training has built its optimiser by now.
     if isinstance(runner.optim_wrapper, OptimWrapper):

@@ -78,6 +78,7 @@ class AutoOptimWrapperConstructor(DefaultOptimWrapperConstructor):
         if self._can_fuse(next(model.parameters()).device):
             self.optimizer_cfg['fused'] = True
         wrapper = super().__call__(model)
+        _initialise_momentum(wrapper.optimizer)
         print_log(f'Training in {getattr(wrapper, "cast_dtype", torch.float32)}', 'current')
         return wrapper
 
@@ -102,5 +103,14 @@ class AutoOptimWrapperConstructor(DefaultOptimWrapperConstructor):
         return (
             device.type in ('cpu', 'cuda')
             and optimizer in (torch.optim.Adam, torch.optim.AdamW, torch.optim.SGD)
-            and not self.optimizer_cfg.keys() & {'fused', 'foreach'}
+            # With dampening, a first step differs from one that follows zero momentum.
+            and not self.optimizer_cfg.keys() & {'fused', 'foreach', 'dampening'}
         )
+
+
+def _initialise_momentum(optimizer: torch.optim.Optimizer) -> None:
+    """Fused SGD leaves its momentum uninitialised if the first step overflows, as fp16's does."""
+    for group in optimizer.param_groups:
+        if group.get('fused') and group.get('momentum'):
+            for parameter in group['params']:
+                optimizer.state[parameter]['momentum_buffer'] = torch.zeros_like(parameter)

@@ -124,13 +124,15 @@ def _scale_rates(runner: Runner, schedulers: list[Any], new_groups: list[dict[st
     """Follow a base rate that has changed, as it does with `--auto-scale-lr`."""
     groups = runner.optim_wrapper.param_groups
     for index, (group, new) in enumerate(zip(groups, new_groups, strict=True)):
-        key = 'initial_lr' if 'initial_lr' in group.keys() & new.keys() else 'lr'
-        if group[key] not in (0, new[key]):
-            group['lr'] *= new[key] / group[key]
-            group[key] = new[key]
+        # Without a schedule, the rate in use is the base rate.
+        key = 'initial_lr' if 'initial_lr' in group else 'lr'
+        base = new.get('initial_lr', new['lr'])
+        if group[key] not in (0, base):
+            group['lr'] *= base / group[key]
+            group[key] = base
             for scheduler in schedulers:
                 if scheduler.param_name == 'lr':
-                    scheduler.base_values[index] = new[key]
+                    scheduler.base_values[index] = base
 
 
 def _replay(runner: Runner, schedulers: list[Any]) -> None:

@@ -111,7 +111,7 @@ class TextDetMetric(BaseMetric):
             metrics[SCORE_THR] = chosen
         elif len(self.score_thrs) > 1:
             print_log(f'Reporting the best score threshold on this set, {threshold:g}', 'current')
-        elif (advised := _calibrate(results, self.match)) is not None:
+        elif not self.calibrates and (advised := _calibrate(results, self.match)) is not None:
             print_log(
                 f'F is {metrics["hmean"]:.4f} at the score threshold {threshold:g}. Advice only, '
                 f'tuned on this very set: score_thr={advised:g} gives '
@@ -197,3 +197,8 @@ def _score(images: list[Overlaps], match: Protocol, threshold: float) -> dict[st
         detections += int(image.counted_detections.sum())
     recall, precision, hmean = compute_hmean(recalled, correct, labels, detections)
     return dict(hmean=hmean, precision=precision, recall=recall)
+
+
+def threshold_in(metrics: dict[str, float]) -> float | None:
+    """The threshold that a validation has chosen, if it has."""
+    return next((value for name, value in metrics.items() if name.endswith(f'/{SCORE_THR}')), None)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from mmengine.runner import Runner
+from mmengine.visualization import LocalVisBackend
 from mmocr.engine import VisualizationHook
 from mmocr.registry import HOOKS
 
@@ -47,8 +48,11 @@ class MatchPicturesHook(VisualizationHook):
             name = Path(sample.img_path).stem
             if self.show:
                 runner.visualizer.show(picture, name, self.wait_time)
-            else:
-                runner.visualizer.add_image(name, picture, step)
+                continue
+            # The visualizer's own `add_image` drops the pictures of every rank but the first.
+            for backend in runner.visualizer._vis_backends.values():
+                if runner.rank == 0 or isinstance(backend, LocalVisBackend):
+                    backend.add_image(name, picture, step * runner.world_size + runner.rank)
 
 
 def verdicts(metric: TextDetMetric, sample: dict[str, Any]) -> dict[str, list[np.ndarray]]:

@@ -6,6 +6,7 @@ multiplied into the convolution's weights instead.
 """
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -93,9 +94,9 @@ class ASFNeck(FPNC):
                 return [_smooth_unmerged(features, coarser, *weights), *levels]
             merged = self.lateral_convs[index](features)
             if coarser is not None:
-                merged = merged + F.interpolate(coarser, merged.shape[2:])
+                merged = merged + _enlarge(coarser, merged)
             level = self.smooth_convs[index](merged)
-            levels.insert(0, F.interpolate(level, inputs[0].shape[2:]) if index else level)
+            levels.insert(0, _enlarge(level, inputs[0]) if index else level)
             coarser = merged
         return levels
 
@@ -126,6 +127,12 @@ class ASFNeck(FPNC):
         return torch.sigmoid(logits + attention.spatial_wise(mean) * weight_sums)
 
 
+def _enlarge(level: Tensor, like: Tensor) -> Tensor:
+    # CUDA's autocast would copy the pixels in fp32, and so double the traffic of all that follows.
+    with torch.autocast('cuda', enabled=False) if level.is_cuda else nullcontext():
+        return F.interpolate(level, like.shape[2:])
+
+
 def _smooth_unmerged(finest: Tensor, coarser: Tensor, lateral: Tensor, smooth: Tensor) -> Tensor:
     """smooth(lateral(finest) + upsampled coarser), without that sum, the widest tensor of all.
 
@@ -133,7 +140,10 @@ def _smooth_unmerged(finest: Tensor, coarser: Tensor, lateral: Tensor, smooth: T
     transposed one of the pixels themselves, with 4/9 of the arithmetic.
     """
     own = (lateral.flatten(1).T @ smooth.flatten(2)).unflatten(2, (3, 3))
-    spread = F.avg_pool2d(smooth.flip(2, 3), 2, 1, 1, divisor_override=1).transpose(0, 1)
+    # Not a padded `avg_pool2d`, whose CUDA gradient has been wrong in channels-last memory.
+    padded = F.pad(smooth.flip(2, 3).transpose(0, 1), (1, 1, 1, 1))
+    rows = padded[:, :, :-1] + padded[:, :, 1:]
+    spread = rows[..., :-1] + rows[..., 1:]
     return F.conv2d(finest, own, padding=1) + F.conv_transpose2d(coarser, spread, None, 2, 1)
 
 

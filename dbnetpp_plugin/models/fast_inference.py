@@ -75,6 +75,7 @@ class Replayed:
         self.sightings: Counter[torch.Size] = Counter()
         self.graphs: dict[torch.Size, tuple[Any, Tensor, Tensor]] = {}
         self.may_record = True
+        self.stream: torch.cuda.Stream | None = None
 
     def __call__(self, images: Tensor) -> Tensor:
         if images.shape in self.graphs:
@@ -99,8 +100,10 @@ class Replayed:
         pool = next(iter(self.graphs.values()))[0].pool() if self.graphs else None
         with torch.cuda.device(images.device):
             graph = torch.cuda.CUDAGraph()
-            # Otherwise a data loader's thread, which pins memory meanwhile, would fail.
-            with torch.cuda.graph(graph, pool, capture_error_mode='thread_local'):
+            # PyTorch's own capture stream stays on the device that used it first.
+            self.stream = self.stream or torch.cuda.Stream()
+            # In another mode a data loader's thread, which pins memory meanwhile, would fail.
+            with torch.cuda.graph(graph, pool, self.stream, capture_error_mode='thread_local'):
                 maps = self.network(images)
         self.graphs[images.shape] = (graph, images, maps)
 

@@ -8,7 +8,8 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-_TILE_ELEMENTS = 4096
+# With a larger tile, the backward kernel spills registers.
+_TILE_ELEMENTS = 512
 _MAX_TILE_CHANNELS = 128
 
 

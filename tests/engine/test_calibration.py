@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from helpers import interrupted, log_of, runner_for, train
+from mmengine.hooks import Hook
 
 from dbnetpp_plugin import TextDetector, cli
 from dbnetpp_plugin.compat.safe_load import load_safely
@@ -59,6 +60,19 @@ def test_it_outlasts_resuming_but_not_fine_tuning(with_val, tmp_path):
     with_val.update(load_from=str(checkpoint), work_dir=str(tmp_path / 'tuned'))
     train(with_val, train_cfg__val_begin=9)
     assert threshold_in(tmp_path / 'tuned' / 'epoch_2.pth') is None
+
+
+def test_a_run_killed_in_its_last_validation_gets_it_by_resuming(with_val):
+    class Kill(Hook):
+        def before_val(self, runner):
+            raise KeyboardInterrupt
+
+    runner = runner_for(with_val)
+    runner.register_hook(Kill())
+    with pytest.raises(KeyboardInterrupt):
+        runner.train()
+    assert train(with_val, resume=True).iter == runner.iter
+    assert threshold_in(Path(runner.work_dir, 'epoch_2.pth')) == 0.62
 
 
 def test_the_test_split_never_chooses_it(config):

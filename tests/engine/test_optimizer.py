@@ -41,6 +41,23 @@ def test_a_non_finite_gradient_skips_the_step(dtype, config):
     assert bias.item() == pytest.approx(before - 5e-4, abs=1e-4)
 
 
+def test_sgd_starts_from_zero_momentum_after_a_first_overflow(config):
+    config.optim_wrapper.update(optimizer=dict(type='SGD', lr=0.1, momentum=0.9), dtype='float16')
+    del config.optim_wrapper.optimizer.weight_decay
+    runner = runner_for(config)
+    wrapper = runner.build_optim_wrapper(runner.optim_wrapper)
+    weight = runner.model.det_head.binarize[0].weight
+    # Uninitialised memory then holds NaN.
+    torch.use_deterministic_algorithms(True)
+    try:
+        expected = weight.detach() - 0.1
+        wrapper.update_params(weight.sum() * torch.inf)
+        wrapper.update_params(weight.sum())
+    finally:
+        torch.use_deterministic_algorithms(False)
+    torch.testing.assert_close(weight.detach(), expected)
+
+
 def test_an_unknown_precision_is_named(config):
     with pytest.raises(ValueError, match="got 'bf16'"):
         train(config, optim_wrapper__dtype='bf16')

@@ -3,7 +3,7 @@ import warnings
 import pytest
 import torch
 import torchvision
-from helpers import build, relative_error, run
+from helpers import build, relative_error
 
 from dbnetpp_plugin.ops import deform_conv, sampling
 from dbnetpp_plugin.ops.deform_conv import deform_conv2d
@@ -127,22 +127,3 @@ def test_kernel_traces_as_one_graph(triton_sampler):
         output = function(*tensors[:4], **options, sampler=triton_sampler)
         results.append([output, *torch.autograd.grad(output.sum(), tensors)])
     torch.testing.assert_close(*results)
-
-
-COMPILE_FOR_HOPPER = """
-import triton
-from triton.backends.compiler import GPUTarget
-from dbnetpp_plugin.ops.sampling_triton import gather_kernel, scatter_kernel
-
-constants = dict(CHANNELS=256, TILE_SAMPLES=32, TILE_CHANNELS=128)
-for kernel in (gather_kernel, scatter_kernel):
-    types = {name: '*fp32' if name.endswith('_ptr') else 'i32' for name in kernel.arg_names}
-    types |= {name: '*bf16' for name in ('pixels_ptr', 'out_ptr', 'upstream_ptr') if name in types}
-    types |= dict.fromkeys(constants, 'constexpr')
-    source = triton.compiler.ASTSource(kernel, types, constants)
-    print(len(triton.compile(source, GPUTarget('cuda', 90, 32)).asm['cubin']) > 0)
-"""
-
-
-def test_kernels_compile_for_a_hopper_gpu(triton_sampler, tmp_path):
-    assert run('python', '-c', COMPILE_FOR_HOPPER, cwd=tmp_path).split()[:2] == ['True', 'True']
