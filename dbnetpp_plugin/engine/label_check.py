@@ -14,7 +14,7 @@ from ..geometry.polygons import as_points, repair_all
 from ..models.sample_labels import require_equal_settings
 
 # Counting all of SynthText would take minutes.
-_MAX_COUNTED_IMAGES = 5000
+_MAX_COUNTED_IMAGES = 1000
 _SOUND, _REPAIRED, _BROKEN, _DONT_CARE = 'sound', 'repaired', 'beyond repair', "don't-care"
 
 

@@ -73,7 +73,8 @@ def _plan_of(runner: Runner) -> _Plan:
     loop, loader = runner.train_loop, runner.train_dataloader
     counts_steps = getattr(loop, 'counts_steps', not isinstance(loop, EpochBasedTrainLoop))
     unit = 'max_iters' if counts_steps else 'max_epochs'
-    return _Plan(len(loader.dataset), len(loader), (unit, getattr(loop, unit)), loop.max_iters)
+    samples = getattr(loader.sampler, 'epoch_size', len(loader.dataset))
+    return _Plan(samples, len(loader), (unit, getattr(loop, unit)), loop.max_iters)
 
 
 def _saved_plan(runner: Runner, current: _Plan) -> _Plan:

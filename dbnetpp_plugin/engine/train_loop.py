@@ -9,8 +9,9 @@ import numpy as np
 import torch
 from mmengine.registry import LOOPS
 from mmengine.runner import EpochBasedTrainLoop, Runner
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import DataLoader, Dataset, get_worker_info
 
+from .allocator import keep_freed_memory
 from .progress import set_max_iters
 
 Order = tuple[int, list[int]]
@@ -102,6 +103,8 @@ class _SeededBatches(Dataset):
         self.collate = collate
 
     def __getitem__(self, order: Order) -> Any:
+        if get_worker_info():
+            keep_freed_memory()
         seed, indices = order
         random.seed(seed)
         np.random.seed(seed)
