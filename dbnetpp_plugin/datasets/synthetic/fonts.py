@@ -1,22 +1,25 @@
-"""The fonts that a split is written in."""
+"""Finding fonts, and what each can write."""
 
-import string
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import matplotlib
 import numpy as np
 from matplotlib.ft2font import FT2Font
-from PIL import ImageFont
+from PIL import ImageFont, features
+
+from .scripts import SCRIPTS, UNSHAPED
 
 Font = ImageFont.FreeTypeFont
 
 _BUILT_IN = ('DejaVuSans.ttf', 'DejaVuSerif.ttf', 'DejaVu*-*.ttf', 'STIXGeneral*.ttf')
-_HELD_BACK_EVERY = 5
 # These keep pictures or Greek under the codes of Latin letters.
 _SYMBOL_FAMILIES = ('D050000L', 'Standard Symbols', 'Symbol', 'Wingdings', 'Webdings')
+# Few fonts state these styles, so the name of their folder does.
+_FOLDER_STYLES = ('hand', 'display')
+_CAN_SHAPE = features.check('raqm')
 
 
 class Face(NamedTuple):
@@ -24,48 +27,78 @@ class Face(NamedTuple):
     family: str
     is_regular: bool
     is_bold: bool
-    is_fixed_width: bool
+    style: str  # 'text', 'mono', 'hand' or 'display'
+    scripts: frozenset[str]
 
-    def at(self, size: float) -> Font:
-        return _load(self.path, round(size))
+    def at(self, size: float, shaped: bool = False) -> Font:
+        """A `shaped` font joins and reorders letters, as Arabic, Indic scripts and Thai need."""
+        return _load(self.path, round(size), shaped and _CAN_SHAPE)
+
+    def covered(self, text: str) -> str:
+        """`text` without the characters that would be drawn as a missing-glyph box."""
+        known = _characters(self.path)
+        if not known.issuperset(text):
+            text = ''.join(c for c in text if c in known)
+        return ' '.join(text.split())
 
 
 @lru_cache(256)
-def _load(path: Path, size: int) -> Font:
-    return ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
+def _load(path: Path, size: int, shaped: bool = False) -> Font:
+    engine = ImageFont.Layout.RAQM if shaped else ImageFont.Layout.BASIC
+    return ImageFont.truetype(path, size, layout_engine=engine)
+
+
+@cache
+def _characters(path: Path) -> frozenset[str]:
+    return frozenset(map(chr, FT2Font(str(path)).get_charmap())) | {' '}
 
 
 def built_in_faces() -> list[Face]:
     folder = Path(matplotlib.get_data_path(), 'fonts', 'ttf')
-    return _latin_faces([path for pattern in _BUILT_IN for path in folder.glob(pattern)])
+    return _read_faces(path for pattern in _BUILT_IN for path in folder.glob(pattern))
 
 
-def faces_in(folder: Path, held_back: bool) -> list[Face]:
-    """Every fifth family is held back from training, so that a test shows unseen fonts."""
-    faces = _latin_faces([p for p in folder.rglob('*') if p.suffix.lower() in ('.ttf', '.otf')])
-    families = sorted({face.family for face in faces})
-    if len(families) < 2:
-        raise ValueError(f'{folder} needs Latin .ttf or .otf fonts of two families or more')
-    unseen = families[1::_HELD_BACK_EVERY]
-    return [face for face in faces if (face.family in unseen) == held_back]
+def faces_in(folder: Path) -> list[Face]:
+    suffixes = ('.ttf', '.otf', '.ttc')
+    faces = _read_faces(path for path in folder.rglob('*') if path.suffix.lower() in suffixes)
+    if not faces_for(faces, 'latin'):
+        raise ValueError(f'{folder} has no .ttf, .otf or .ttc font with Latin letters')
+    return faces
 
 
-def _latin_faces(paths: Sequence[Path]) -> list[Face]:
+def _read_faces(paths: Iterable[Path]) -> list[Face]:
     faces = []
     for path in sorted(paths):
         try:
             font = FT2Font(str(path))
         except RuntimeError as error:
             raise ValueError(f'{path} cannot be read as a font: {error}') from None
-        has_latin = all(font.get_char_index(ord(c)) for c in string.ascii_letters + string.digits)
-        if has_latin and not font.family_name.startswith(_SYMBOL_FAMILIES):
-            measure = _load(path, 20).getlength
+        scripts = frozenset(
+            name
+            for name, script in SCRIPTS.items()
+            if (_CAN_SHAPE or name in UNSHAPED)
+            and all(font.get_char_index(ord(c)) for c in script.probe)
+        )
+        if scripts and font.scalable and not font.family_name.startswith(_SYMBOL_FAMILIES):
             is_regular = font.style_name in ('Regular', 'Book', 'Roman', 'Medium')
             # By the first word, so that a sans and a serif of one design stay together.
             family = font.family_name.split()[0]
-            is_bold, is_fixed_width = 'Bold' in font.style_name, measure('i') == measure('m')
-            faces.append(Face(path, family, is_regular, is_bold, is_fixed_width))
+            style = _style_of(path, 'latin' in scripts)
+            faces.append(Face(path, family, is_regular, 'Bold' in font.style_name, style, scripts))
     return faces
+
+
+def _style_of(path: Path, has_latin: bool) -> str:
+    if path.parent.name in _FOLDER_STYLES:
+        return path.parent.name
+    measure = _load(path, 20).getlength
+    return 'mono' if has_latin and measure('i') == measure('m') else 'text'
+
+
+def faces_for(faces: Sequence[Face], script: str, *styles: str) -> list[Face]:
+    """The faces that can write `script`; only those in one of `styles`, if there are any."""
+    able = [face for face in faces if script in face.scripts]
+    return [face for face in able if face.style in styles] or able
 
 
 def pick_face(rng: np.random.Generator, faces: Sequence[Face]) -> Face:

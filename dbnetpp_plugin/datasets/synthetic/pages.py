@@ -50,7 +50,7 @@ class _Page:
         self.left, self.right = side * rng.uniform(0.02, 0.1), side * 0.9
         self.y = side * rng.uniform(0.01, 0.08)
         self.rule_width = int(rng.integers(1, 5))
-        typewriters = [face for face in faces if face.is_fixed_width] or faces
+        typewriters = [face for face in faces if face.style == 'mono'] or faces
         self.printed = pick_face(rng, typewriters if rng.random() < 0.15 else faces)
         self.filled_in = pick_face(rng, typewriters if rng.random() < 0.4 else faces)
 
