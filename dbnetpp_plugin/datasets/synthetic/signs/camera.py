@@ -36,21 +36,22 @@ def defocus(rng: np.random.Generator, image: np.ndarray, sigma: float) -> np.nda
 def photograph(rng: np.random.Generator, scene: np.ndarray, blur: float) -> np.ndarray:
     """Light and capture the photo and the added signs together, so that they match."""
     shape, size = scene.shape[:2], max(scene.shape)
-    if rng.random() < 0.6:
+    if rng.random() < 0.45:
         # Shadows have sharp or soft edges.
         shade = field(rng, shape, size * log_uniform(rng, 0.1, 0.8)) * log_uniform(rng, 0.3, 8)
         blend(scene, as_mask(shade + 0.2), np.zeros(3), rng.uniform(0.1, 0.4))
     if rng.random() < 0.25:
         glare = as_mask(0.6 * field(rng, shape, size * log_uniform(rng, 0.1, 0.5)) - 0.2)
         blend(scene, glare, np.full(3, 255.0), rng.uniform(0.2, 0.5))
-    gains = rng.uniform(0.85, 1.1) * rng.normal(1, 0.03, 3)
+    gains = rng.uniform(0.9, 1.2) * rng.normal(1, 0.03, 3)
     scene = defocus(rng, cv2.transform(scene, np.diag(gains)), blur)
     if rng.random() < 0.2:
         scene = cv2.addWeighted(scene, 1.7, cv2.blur(scene, (3, 3)), -0.7, 0)
     if rng.random() < 0.7:
-        grain = field(rng, shape, rng.uniform(1.2, 2.5)) * log_uniform(rng, 1, 5)
-        noise = cv2.cvtColor(cv2.convertScaleAbs(grain, beta=128), cv2.COLOR_GRAY2RGB)
-        scene = cv2.addWeighted(scene, 1, noise, 1, -128)
+        cells = (np.array(shape) / rng.uniform(1, 2.5)).astype(int)
+        grain = cv2.resize(rng.integers(256, size=cells, dtype=np.uint8), shape[::-1])
+        noise, strength = cv2.cvtColor(grain, cv2.COLOR_GRAY2RGB), log_uniform(rng, 0.02, 0.1)
+        scene = cv2.addWeighted(scene, 1, noise, strength, -128 * strength)
     if rng.random() < 0.4:
         encoded = cv2.imencode('.jpg', scene, [cv2.IMWRITE_JPEG_QUALITY, int(rng.uniform(35, 85))])
         scene = np.asarray(cv2.imdecode(encoded[1], cv2.IMREAD_COLOR))

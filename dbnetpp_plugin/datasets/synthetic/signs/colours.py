@@ -6,16 +6,23 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from ..chance import one_of, weighted
+from ..chance import one_of
 
 LUMA = np.array([0.299, 0.587, 0.114])
+# The ranges of saturation and of value.
+_TONES = (
+    *3 * [(0, 0.1, 0.8, 1)],
+    *2 * [(0, 0.4, 0.02, 0.2)],
+    *2 * [(0, 0.4, 0.3, 0.95)],
+    *3 * [(0.6, 0.95, 0.35, 0.95)],
+)
+_HUES = (0, 0, 0, 0.06, 0.1, 0.13, 0.14, 0.3, 0.42, 0.55, 0.6, 0.62, 0.88)
 
 
 def random_colour(rng: np.random.Generator) -> np.ndarray:
     """Near white, near black, muted or vivid, and more often warm than not, as paint is."""
-    ranges = {(0, 0.12, 0.7, 1): 3, (0, 0.4, 0.03, 0.25): 2, (0, 0.45, 0.3, 0.9): 2}
-    low, high, dark, bright = weighted(rng, ranges | {(0.55, 0.95, 0.35, 0.95): 3})
-    hue = rng.normal(one_of(rng, (0, 0, 0.08, 0.13, 0.4, 0.6, 0.6, 0.85)), 0.03) % 1
+    low, high, dark, bright = one_of(rng, _TONES)
+    hue = rng.normal(one_of(rng, _HUES), 0.025) % 1
     return 255 * np.array(
         colorsys.hsv_to_rgb(hue, rng.uniform(low, high), rng.uniform(dark, bright))
     )

@@ -16,8 +16,8 @@ from .wording import Voice, Writer
 
 def design_sign(rng: np.random.Generator, writer: Writer, size: float, room: float) -> list[Mark]:
     """`size` is the largest font size, and `room` the width that should not be exceeded."""
-    layouts = {_board: 44, _notice: 9, _directory: 7, _columns: 7, _single: 7, _decoy: 9}
-    layout = weighted(rng, layouts | {design_badge: 20 * (room > 5 * size)})
+    layouts = {_board: 49, _notice: 9, _directory: 7, _columns: 7, _single: 7, _decoy: 9}
+    layout = weighted(rng, layouts | {design_badge: 15 * (room > 5 * size)})
     marks = layout(rng, writer, size, room)
     if not marks or marks[0].is_panel:
         return marks
@@ -40,8 +40,8 @@ def _board(rng: np.random.Generator, writer: Writer, size: float, room: float) -
     translated = language.script != 'latin' and rng.random() < 0.6
     other = writer.language(rng, 'latin') if translated else language
     minor = writer.voice(rng, other, size, style=int(rng.integers(2)))
-    minor = one_of(rng, (minor, minor, title)).scaled(rng.uniform(0.4, 0.85))
-    width = min(room, size * log_uniform(rng, 3.5, 15) * (1 + title.pen.tracking))
+    minor = one_of(rng, (minor, minor, title)).scaled(rng.uniform(0.45, 0.9))
+    width = min(room, size * log_uniform(rng, 4, 18) * (1 + title.pen.tracking))
     count = weighted(rng, {1: 25, 2: 35, 3: 25, 4: 10, 5: 5})
     voices = [title] + [title if rng.random() < 0.35 else minor for _ in range(count - 1)]
     if rng.random() < 0.25:
@@ -58,7 +58,10 @@ def _board(rng: np.random.Generator, writer: Writer, size: float, room: float) -
         rows, align = _arched(rng, rows, max(width / rng.uniform(0.6, 2.5), 2.2 * size)), 0.5
     if rng.random() < 0.3:
         rows.insert(rng.integers(len(rows) + 1), _ornament(rng, width, size))
-    marks = _stack(rows, size * (log_uniform(rng, 0.1, 0.8) - 0.16), align)
+    leading = log_uniform(rng, 0.1, 0.8) - 0.16
+    # Rows that are much closer than their characters would read as columns.
+    leading = max(leading, 0.8 * max(voice.pen.tracking for voice in voices) - 0.2)
+    marks = _stack(rows, size * leading, align)
     if rng.random() < 0.22:
         left, top, right, bottom = bounds_of(marks)
         logo = ornaments.emblem(rng, min(bottom - top, 2.5 * size) * rng.uniform(0.8, 1.2))
@@ -91,7 +94,7 @@ def _notice(rng: np.random.Generator, writer: Writer, size: float, room: float) 
     """A heading and a paragraph."""
     language = writer.language(rng)
     width = min(room, size * rng.uniform(5, 15))
-    body = writer.voice(rng, language, size * rng.uniform(0.5, 0.9), style=1).untracked()
+    body = writer.voice(rng, language, size * rng.uniform(0.6, 0.95), style=1).untracked()
     lines = [writer.voice(rng, language, size).line(rng, width * 0.8)]
     lines += [body.line(rng, width) for _ in range(rng.integers(2, 6))]
     rows = [line for line in lines if line]
@@ -187,7 +190,7 @@ def design_badge(rng: np.random.Generator, writer: Writer, size: float, room: fl
 
 def _rim(rng: np.random.Generator, voice: Voice, radius: float, span: float) -> list[Mark]:
     """A line that takes up at most `span` radians."""
-    for share in (1, 0.7):
+    for share in (0.95, 0.8, 0.6):
         line = voice.line(rng, share * span * abs(radius))
         if line and line.width < span * abs(radius) and line.height < abs(radius):
             return [arch(line, radius)]

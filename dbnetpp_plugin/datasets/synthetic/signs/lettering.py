@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import cv2
 import numpy as np
@@ -33,7 +34,7 @@ class Pen:
     def font(self, scale: float = 1) -> Font:
         return self.face.at(max(self.size * scale, 6), shaped=self.script not in UNSHAPED)
 
-    def scaled(self, scale: float) -> 'Pen':
+    def scaled(self, scale: float) -> Self:
         return replace(self, size=self.size * scale)
 
 

@@ -35,8 +35,8 @@ def random_finish(rng: np.random.Generator) -> Finish:
         random_colour(rng),
         weighted(rng, _EFFECTS),
         weighted(rng, _FILLS),
-        rng.uniform(60, 135),
-        rng.random() < 0.12,
+        rng.uniform(70, 170),
+        rng.random() < 0.1,
         rng.uniform(0.025, 0.07),
         np.array([np.cos(angle), np.sin(angle)]),
     )
@@ -70,7 +70,7 @@ def paint_panel(rng: np.random.Generator, scene: np.ndarray, mark: Mark, photo: 
         return
     # It takes on the colour and strength of the light around it.
     ambient = np.array(cv2.mean(window)[:3])
-    colour = random_colour(rng) * (ambient / 255 + 0.25).clip(max=1) ** rng.uniform(0, 0.7)
+    colour = random_colour(rng) * (ambient / 255 + 0.25).clip(max=1) ** rng.uniform(0, 0.5)
     board = solid(colour, mask.shape)
     shade = as_mask(0.4 + 0.3 * field(rng, mask.shape, max(mask.shape) * rng.uniform(0.3, 1.5)))
     blend(board, shade, _WHITE if rng.random() < 0.4 else _BLACK, rng.uniform(0.03, 0.35))
@@ -94,15 +94,15 @@ def paint_ink(rng: np.random.Generator, scene: np.ndarray, mark: Mark, finish: F
         return
     beneath = cv2.cvtColor(window, cv2.COLOR_RGB2GRAY)[mask > mask.max() // 2][::3]
     ground, effect = float(beneath.mean()), finish.effect
+    if (effect in ('hollow', 'embossed') and size < 30) or (effect == 'glow' and ground > 140):
+        effect = 'plain'
     colour = contrasting(finish.colour, ground, finish.contrast)
     if finish.is_faint or effect == 'embossed':
         base = np.array(cv2.mean(window, mask)[:3])
-        faintest = min(finish.contrast / 5 + 420 / size, 60)
+        faintest = min(finish.contrast / 6 + 550 / size, 70)
         colour = base + (colour - base) * min(faintest / max(abs(colour @ LUMA - ground), 1), 1)
-    if effect == 'glow' and ground < 140:
+    if effect == 'glow':
         colour = contrasting(finish.colour, 0, min(ground + 140, 250))
-    elif effect == 'glow' or (effect == 'hollow' and size < 30):
-        effect = 'plain'
     luma = float(colour @ LUMA)
     if (abs(beneath - luma) < 18).mean() > 0.12:
         effect = 'outline'

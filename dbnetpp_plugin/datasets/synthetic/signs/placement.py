@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..chance import log_uniform, weighted
-from .marks import Mark, bounds_of, polygon_of, rails_of, shift_by, transform
+from .marks import Mark, bounds_of, shift_by, transform
 
 # Free space is tracked on a grid whose cells have this side.
 _CELL = 8
@@ -30,6 +30,13 @@ def random_view(rng: np.random.Generator, marks: list[Mark], roll: float) -> np.
     return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]) @ turned
 
 
+def hull_of(panel: Mark) -> np.ndarray:
+    """The convex outline of a panel, found coarsely."""
+    step = 1 + min(panel.mask.shape) // 24
+    points = cv2.convexHull(cv2.findNonZero(np.ascontiguousarray(panel.mask[::step, ::step])))
+    return (points.reshape(-1, 2) + 0.5) * step + panel.box[:2]
+
+
 def zoomed(view: np.ndarray, zoom: float) -> np.ndarray:
     return np.diag([zoom, zoom, 1]) @ view
 
@@ -48,10 +55,10 @@ class Space:
         return float((self._cost < _TAKEN).mean())
 
     def claim(
-        self, rng: np.random.Generator, marks: list[Mark], view: np.ndarray
+        self, rng: np.random.Generator, hull: np.ndarray, view: np.ndarray
     ) -> np.ndarray | None:
         """`view`, moved to a place where the sign fits, or None if there is none."""
-        corners = transform(polygon_of(rails_of(*bounds_of(marks))), view) / _CELL
+        corners = transform(hull, view) / _CELL
         low = corners.min(axis=0) - 0.5
         width, height = np.ceil(corners.max(axis=0) - low + 0.5).astype(int)
         if max(width, height) > len(self._cost):

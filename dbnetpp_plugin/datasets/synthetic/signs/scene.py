@@ -1,7 +1,6 @@
 """Whole images: a scene full of signs, a close-up of a few words, a seal, or no text at all."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -10,21 +9,20 @@ from ..chance import log_uniform, one_of, weighted
 from ..corpus import Corpus
 from ..fonts import Face
 from ..sample import Sample
-from ..words import Word
 from .backgrounds import Photo, add_patterns, crop_photo, draw_surface
 from .camera import defocus, obstruct, photograph
 from .colours import LUMA, contrasting, random_colour
+from .labels import label
 from .layouts import design_badge, design_sign
-from .marks import Mark, polygon_of, project, shift_by, transform
+from .marks import Mark, project, shift_by, transform
 from .painting import blend, dotted, paint_ink, paint_panel, random_finish, solid, window_of
-from .placement import Space, random_roll, random_view, zoomed
+from .placement import Space, hull_of, random_roll, random_view, zoomed
 from .wording import Writer
 
 _RANDOM_WORDS = Corpus()
-_MOST_SIGNS, _ENOUGH_WORDS = 10, 38
+_MOST_SIGNS, _ENOUGH_WORDS = 8, 34
 # Font sizes in pixels. Smaller and larger text is drawn at these sizes and then resized.
 _DRAWN_SIZES = (30, 160)
-_LEAST_READABLE = 6.5
 
 
 def draw_signs(
@@ -42,7 +40,7 @@ def draw_signs(
         add_patterns(rng, scene, int(rng.random() < 0.12))
     else:
         scene = draw_surface(rng, size, int(rng.integers(3)) * (kind == 'street'))
-    blur, marks = log_uniform(rng, 0.3, 1), []
+    blur, marks = log_uniform(rng, 0.3, 0.9), []
     match kind:
         case 'street':
             marks = _fill_with_signs(rng, scene, writer)
@@ -56,28 +54,28 @@ def draw_signs(
     obstacles = obstruct(rng, scene) if kind == 'street' and rng.random() < 0.15 else None
     if kind in ('street', 'textless') or rng.random() < 0.6:
         scene = photograph(rng, scene, blur)
-    return Sample(scene, *_labels(marks, scene.shape, blur, obstacles), ordered=True)
+    return Sample(scene, *label(marks, scene, obstacles), ordered=True)
 
 
 def _fill_with_signs(rng: np.random.Generator, scene: np.ndarray, writer: Writer) -> list[Mark]:
     """From large signs to small ones, which fill the gaps."""
     side, space, photo, roll = len(scene), Space(scene), scene.copy(), random_roll(rng)
-    largest = max(side * log_uniform(rng, 0.055, 0.27), 24)
-    sizes = [largest, *(log_uniform(rng, 15, min(largest, 75)) for _ in range(_MOST_SIGNS - 1))]
+    largest = max(side * log_uniform(rng, 0.07, 0.28), 24)
+    sizes = [largest, *(log_uniform(rng, 19, min(largest, 85)) for _ in range(_MOST_SIGNS - 1))]
     placed: list[Mark] = []
     misses = 0
     for size in sorted(sizes, reverse=True):
-        size = max(size * 0.8**misses, 14)
+        size = max(size * 0.75**misses, 16)
         drawn = float(np.clip(size, *_DRAWN_SIZES))
-        room = 0.95 * side * space.free_share * drawn / size
+        room = 0.95 * side * space.free_share**1.3 * drawn / size
         if not (marks := design_sign(rng, writer, drawn, max(room, 3 * drawn))):
             continue
         own_roll = roll + rng.normal(0, 0.02) if rng.random() < 0.85 else random_roll(rng)
-        view = random_view(rng, marks, own_roll)
-        for shrink in (1, 0.8, 0.62, 0.48):
-            if size * shrink < 13:
+        view, hull = random_view(rng, marks, own_roll), hull_of(marks[0])
+        for shrink in (1, 0.8, 0.6):
+            if size * shrink < 15:
                 continue
-            if (moved := space.claim(rng, marks, zoomed(view, shrink * size / drawn))) is not None:
+            if (moved := space.claim(rng, hull, zoomed(view, shrink * size / drawn))) is not None:
                 placed += _paint_sign(rng, scene, photo, marks, moved)
                 break
         else:
@@ -108,10 +106,10 @@ def _paint_sign(
             paint_ink(rng, scene, mark, finishes[mark.style] if mark.words else ornament)
         elif has_panel:
             paint_panel(rng, scene, mark, photo)
-    if rng.random() < 0.45:
+    if rng.random() < 0.35:
         smallest = min((mark.size for mark in marks if mark.words), default=20)
         window, area = window_of(scene, marks[0], 4)
-        sigma = min(smallest * rng.uniform(0.02, 0.08), 2.5)
+        sigma = min(smallest * rng.uniform(0.02, 0.07), 2.2)
         blend(window, cv2.dilate(area, np.ones((7, 7))), defocus(rng, window, sigma))
     return marks
 
@@ -151,8 +149,7 @@ def _seal(rng: np.random.Generator, scene: np.ndarray, writer: Writer) -> list[M
     if is_stamp:
         roll = random_roll(rng)
         view = np.vstack([cv2.getRotationMatrix2D((0, 0), np.degrees(roll), 1), (0, 0, 1)])
-    angles = np.linspace(0, 2 * np.pi, 32)
-    rim = transform(marks[0].width / 2 * np.c_[np.cos(angles), np.sin(angles)], view)
+    rim = transform(hull_of(marks[0]), view)
     view = shift_by(side / 2, side / 2) @ zoomed(
         view, rng.uniform(0.3, 0.5) * side / abs(rim).max()
     )
@@ -169,28 +166,3 @@ def _print_on_paper(rng: np.random.Generator, scene: np.ndarray, marks: list[Mar
     scene[:] = solid(paper, scene.shape)
     for mark in marks:
         blend(*window_of(scene, mark), contrasting(ink, paper @ LUMA, 110))
-
-
-def _labels(
-    marks: list[Mark], shape: tuple[int, ...], blur: float, obstacles: np.ndarray | None
-) -> tuple[list[Word], list[Word]]:
-    """The words and the lines."""
-    words, lines, limits = [], [], np.array(shape[1::-1])
-    for mark in marks:
-        if not mark.words:
-            continue
-        line, *outlines = (polygon_of(rails).clip(0, limits) for rails in mark.rails)
-        is_tiny = mark.size < _LEAST_READABLE + 2 * blur
-        hidden = [is_tiny or _is_hidden(outline, obstacles) for outline in outlines]
-        words += map(Word, mark.words, outlines, hidden)
-        lines.append(Word(' '.join(mark.words), line, any(hidden)))
-    return words, lines
-
-
-def _is_hidden(outline: np.ndarray, obstacles: np.ndarray | None) -> bool:
-    if obstacles is None:
-        return False
-    left, top, width, height = cv2.boundingRect(points := outline.astype(np.int32))
-    window = obstacles[top : top + height, left : left + width]
-    area = cv2.fillPoly(np.zeros_like(window), [points - (left, top)], (1,))
-    return cv2.mean(window, area)[0] > 0.35 * 255

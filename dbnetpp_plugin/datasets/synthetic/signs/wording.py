@@ -1,7 +1,9 @@
 """What signs say, and the pens that they are written with."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from string import capwords
+from typing import Self
 
 import numpy as np
 
@@ -9,11 +11,13 @@ from ..chance import log_uniform, one_of, weighted
 from ..corpus import Corpus, Language
 from ..figures import figure
 from ..fonts import Face, faces_for, pick_face
-from ..scripts import CJK, UNSHAPED, UNSPACED
+from ..scripts import CJK, SCRIPTS, UNSHAPED, UNSPACED
 from .lettering import Pen, set_line
 from .marks import Mark
 
 _FIGURES = ('count', 'count', 'count', 'number', 'amount', 'date', 'time', 'phone', 'code', 'url')
+# Latin and Chinese get more than their shares of the corpus.
+_SCRIPT_CHOICES = {tuple(SCRIPTS): 77, ('latin',): 16, ('chinese',): 7}
 _PUNCTUATION = '.,:;!?"\'()[]{}<>«»“”„‘’`*_=-—–/\\|%$#@~+'
 
 
@@ -23,34 +27,38 @@ class Voice:
 
     language: Language
     pen: Pen
-    case: str  # the name of a method of str
+    case: Callable[[str], str]
 
-    def scaled(self, scale: float) -> 'Voice':
+    def scaled(self, scale: float) -> Self:
         return replace(self, pen=self.pen.scaled(scale))
 
-    def untracked(self) -> 'Voice':
+    def untracked(self) -> Self:
         return replace(self, pen=replace(self.pen, tracking=0))
 
     def say(self, rng: np.random.Generator, width: float) -> str:
         """A phrase that is about `width` pixels long, or shorter."""
         pen = self.pen
-        letter = 1 if pen.script in CJK else 0.68 if self.case == 'upper' else 0.55
+        letter = 1 if pen.script in CJK else 0.68 if self.case is str.upper else 0.55
         room = max(round(width / (pen.size * pen.stretch * (letter + pen.tracking))), 2)
-        if pen.script in ('latin', 'chinese') and rng.random() < 0.1:
+        if pen.script in ('latin', 'chinese') and pen.tracking < 0.4 and rng.random() < 0.1:
             text = figure(rng, one_of(rng, _FIGURES))
             return text if len(text) < 1.5 * room else figure(rng, 'count')
         if pen.script in CJK and pen.script in UNSPACED:
             return self.letters(rng, room)
-        tokens = self.language.phrase(rng, 2 + room // 4).split()
+        count = 1 + room // 8 if pen.script in UNSPACED else 2 + room // 5
+        tokens = [t for _ in range(2) for t in self.language.phrase(rng, count).split()]
         if rng.random() < 0.8:
             tokens = [token.strip(_PUNCTUATION) for token in tokens]
         tokens = [token for token in tokens if token == '&' or any(map(str.isalnum, token))]
+        if rng.random() < 0.5:
+            # Signs have fewer small words than prose has.
+            tokens = [token for token in tokens if len(token) > 3] or tokens
         text = ''
         for token in tokens:
             if len(text) + len(token) <= room + 1:
                 text += f' {token}'
         text = text or min(tokens, key=len, default='7')[: room + 3]
-        return getattr(text.strip(), self.case)()
+        return self.case(text.strip())
 
     def letters(self, rng: np.random.Generator, count: int) -> str:
         """Up to `count` letters of the language's own script, with nothing between them."""
@@ -70,9 +78,7 @@ class Writer:
     corpus: Corpus
 
     def language(self, rng: np.random.Generator, *scripts: str) -> Language:
-        # Chinese signs are commoner than the corpus's share of Chinese.
-        scripts = scripts or (('chinese',) if rng.random() < 0.1 else ())
-        return self.corpus.pick(rng, self.faces, *[scripts] * bool(scripts))
+        return self.corpus.pick(rng, self.faces, scripts or weighted(rng, _SCRIPT_CHOICES))
 
     def voice(
         self, rng: np.random.Generator, language: Language, size: float, style: int = 0
@@ -84,13 +90,13 @@ class Writer:
             faces = [face for face in faces if face.is_bold] or faces
         face = pick_face(rng, faces)
         capitals = 0.15 if face.style == 'hand' else 0.55
-        case = weighted(rng, dict(upper=capitals, title=0.33, lower=0.12))
+        case = weighted(rng, {str.upper: capitals, capwords: 0.33, str.lower: 0.12})
         pen = Pen(face, script, size, spacing=log_uniform(rng, 0.7, 1.6), style=style)
         if script in CJK and rng.random() < 0.45:
-            pen = replace(pen, tracking=log_uniform(rng, 0.06, 1.5))
-        elif script in UNSHAPED and rng.random() < (0.33 if case == 'upper' else 0.1):
+            pen = replace(pen, tracking=log_uniform(rng, 0.06, 1.5 if script in UNSPACED else 0.5))
+        elif script in UNSHAPED and rng.random() < (0.33 if case is str.upper else 0.1):
             pen = replace(pen, tracking=log_uniform(rng, 0.04, 0.8))
-        elif script == 'latin' and case == 'upper' and rng.random() < 0.12:
+        elif script == 'latin' and case is str.upper and rng.random() < 0.12:
             pen = replace(pen, initial=rng.uniform(1.15, 1.5))
         if rng.random() < 0.3:
             pen = replace(pen, stretch=log_uniform(rng, 0.6, 1.35))
