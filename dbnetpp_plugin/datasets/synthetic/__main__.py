@@ -1,6 +1,7 @@
 """The generator's command line."""
 
 import argparse
+import sys
 from functools import partial
 from inspect import signature
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 from .corpus import Corpus
 from .curved_words import draw_curved_words
-from .fonts import built_in_faces, faces_for, faces_in
+from .fonts import CAN_SHAPE, built_in_faces, faces_for, faces_in
 from .nested import draw_nested
 from .pages import draw_page
 from .signs import draw_signs
@@ -50,6 +51,10 @@ def _painter(args: argparse.Namespace) -> Painter:
             raise ValueError(f'--{option} needs --kind {" or ".join(kinds)}')
     if args.text:
         extras['corpus'] = Corpus(args.text)
+        if not CAN_SHAPE:
+            print(
+                'Arabic, Hebrew, Indic and Thai text is left out: install FriBiDi', file=sys.stderr
+            )
     if args.photos:
         extras['photos'] = [photo for root in args.photos for photo in training_photos(root)]
     return partial(_KINDS[args.kind], **extras)

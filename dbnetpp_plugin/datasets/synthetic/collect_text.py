@@ -10,8 +10,10 @@ from pathlib import Path
 from .scripts import SCRIPTS
 
 _MAX_SENTENCES = 20_000
-# Format fields, markup, menu accelerators such as (_F), and rows of one symbol.
-_NOISE = re.compile(r'%[-\d$.*#]*[hlz]*\w|\$?\{.*?\}|<.*?>|\([_&]\w\)|[_&|\\`]|([^\w\s])\1+')
+# Fortunes' separators, format fields, markup, menu accelerators such as (_F), and rows of one symbol.
+_NOISE = re.compile(
+    r'(?m)^%$|%[-\d$.*#]*[hlz]*\w|\$?\{.*?\}|<.*?>|\([_&]\w\)|[_&|\\`]|([^\w\s])(?: ?\1)+'
+)
 
 
 def translations(locale: Path, language: str) -> Iterator[str]:

@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.ft2font import FT2Font
 from PIL import ImageFont, features
 
-from .scripts import SCRIPTS, UNSHAPED
+from .scripts import CJK, SCRIPTS, UNSHAPED
 
 Font = ImageFont.FreeTypeFont
 
@@ -19,7 +19,7 @@ _BUILT_IN = ('DejaVuSans.ttf', 'DejaVuSerif.ttf', 'DejaVu*-*.ttf', 'STIXGeneral*
 _SYMBOL_FAMILIES = ('D050000L', 'Standard Symbols', 'Symbol', 'Wingdings', 'Webdings')
 # Few fonts state these styles, so the name of their folder does.
 _FOLDER_STYLES = ('hand', 'display')
-_CAN_SHAPE = features.check('raqm')
+CAN_SHAPE = features.check('raqm')
 
 
 class Face(NamedTuple):
@@ -32,7 +32,7 @@ class Face(NamedTuple):
 
     def at(self, size: float, shaped: bool = False) -> Font:
         """A `shaped` font joins and reorders letters, as Arabic, Indic scripts and Thai need."""
-        return _load(self.path, round(size), shaped and _CAN_SHAPE)
+        return _load(self.path, round(size), shaped and CAN_SHAPE)
 
     def covered(self, text: str) -> str:
         """`text` without the characters that would be drawn as a missing-glyph box."""
@@ -76,9 +76,11 @@ def _read_faces(paths: Iterable[Path]) -> list[Face]:
         scripts = frozenset(
             name
             for name, script in SCRIPTS.items()
-            if (_CAN_SHAPE or name in UNSHAPED)
+            if (CAN_SHAPE or name in UNSHAPED)
             and all(font.get_char_index(ord(c)) for c in script.probe)
         )
+        if scripts.intersection(CJK):  # their Cyrillic and Greek are as wide as an ideograph
+            scripts -= {'cyrillic', 'greek'}
         if scripts and font.scalable and not font.family_name.startswith(_SYMBOL_FAMILIES):
             is_regular = font.style_name in ('Regular', 'Book', 'Roman', 'Medium')
             # By the first word, so that a sans and a serif of one design stay together.
