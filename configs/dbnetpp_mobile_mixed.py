@@ -1,41 +1,55 @@
-"""The bundled model: words in photos and documents, from real and generated images."""
+"""The bundled model: words and lines in photos and documents, from real and generated images."""
 
 _base_ = ['_base_/mobile.py', '_base_/datasets/common.py']
 
-# Small print has words such as "a" and "I".
-min_sidelength = 5
+# In small print, words such as "a" are only this tall.
+min_sidelength = 3
 model = dict(
     det_head=dict(
-        module_loss=dict(min_sidelength=min_sidelength, images_a_term=2),
+        lines=True,
+        # A page has a hundred times the words of a street photo.
+        module_loss=dict(min_sidelength=min_sidelength, image_balance=0.7),
         postprocessor=dict(mask_thr=0.35),
     )
 )
 
-load, annotate, _, pack, _ = _base_.train_dataloader.dataset.pipeline
+photo = dict(max_angle=15, max_stretch=1.2, quarter_turn_prob=0.06, any_angle_prob=0.06)
+page = dict(max_angle=1, max_stretch=1.15, quarter_turn_prob=0.2, any_angle_prob=0.05)
+sign = dict(max_angle=10, max_stretch=1.2, quarter_turn_prob=0.1, any_angle_prob=0.1)
 sources = [
-    # The folder, its repeats in an epoch, and its crops.
-    ('data/icdar2015', 4, dict(scale=(2.5, 6.2), max_angle=12, text_prob=0.8)),
-    ('data/totaltext', 2, dict(scale=(1.2, 4.5), max_angle=20, text_prob=0.8)),
-    ('data/pages', 1, dict(scale=(2.5, 5.7), max_angle=2, text_prob=0.5)),
-    ('data/signs', 1, dict(scale=(1.8, 3.4), max_angle=15)),
+    # The folder, its share of the crops, whether its lines are implied, and its crops.
+    ('data/icdar2015', 17, True, dict(photo, scale=(1.0, 3.0), text_prob=0.85)),
+    ('data/totaltext', 18, True, dict(photo, scale=(0.7, 2.4), text_prob=0.85)),
+    ('data/pages', 37, False, dict(page, zoom=(0.75, 1.5), text_prob=0.7)),
+    ('data/signs', 28, False, dict(sign, zoom=(0.7, 1.5), text_prob=0.7)),
 ]
+load, annotate, _, pack, _ = _base_.train_dataloader.dataset.pipeline
+colours = dict(brightness=0.2, contrast=(0.55, 1.25), max_hue=180)
 datasets = []
-for data_root, times, crop in sources:
+for data_root, _, imply_lines, crop in sources:
     pipeline = [
         load,
         annotate,
-        dict(type='RandomTextCrop', size=224, flip_prob=0, brightness=0.25, **crop),
-        pack,
-        dict(type='DBLabels', min_sidelength=min_sidelength),
+        dict(type='RandomTextCrop', size=512, flip_prob=0, **colours, **crop),
+        dict(pack, meta_keys=('img_path', 'img_shape', 'gt_lines', 'ordered')),
+        dict(type='DBLabels', min_sidelength=min_sidelength, lines=True),
     ]
-    dataset = dict(_base_.train_dataloader.dataset, data_root=data_root, pipeline=pipeline)
-    datasets.append(dict(type='RepeatDataset', times=times, dataset=dataset))
+    options = dict(data_root=data_root, imply_lines=imply_lines, pipeline=pipeline)
+    datasets.append(dict(_base_.train_dataloader.dataset, **options))
 train_dataloader = dict(
-    batch_size=12,
-    num_workers=1,
-    dataset=dict(_delete_=True, type='ConcatDataset', datasets=datasets),
+    batch_size=32,
+    num_workers=15,
+    sampler=dict(
+        type='MixtureSampler',
+        shares=[source[1] for source in sources],
+        epoch_size=32_000,
+        crops_per_image=2,
+    ),
+    dataset=dict(_delete_=True, type='ConcatDataset', datasets=datasets, verify_meta=False),
 )
-train_cfg = dict(max_epochs=18, val_interval=6)
+train_cfg = dict(max_iters=10_000, val_interval=10)
+optim_wrapper = dict(optimizer=dict(betas=(0.9, 0.99)))
+auto_scale_lr = dict(base_batch_size=32)
 randomness = dict(seed=0)
 
 _base_.test_dataloader.dataset.pipeline[1].scale = (4096, 1024)
@@ -44,4 +58,5 @@ val_dataloader = _base_.test_dataloader
 val_evaluator = test_evaluator = dict(score_thr=0.65)
 # For `dbnetpp detect`: small photos tend to have large text.
 max_zoom = 2
-del load, annotate, _, pack, sources, datasets, data_root, times, crop, pipeline, dataset
+del photo, page, sign, sources, load, annotate, _, pack, colours, datasets
+del data_root, imply_lines, crop, pipeline, options

@@ -21,6 +21,10 @@ from mmocr.structures import TextDetDataSample
 
 from dbnetpp_plugin.datasets.synthetic.fonts import built_in_faces
 from dbnetpp_plugin.datasets.synthetic.words import Sheet
+from dbnetpp_plugin.geometry.labels import KERNEL, LabelSettings
+from dbnetpp_plugin.geometry.ribbon_decoding import Maps
+from dbnetpp_plugin.geometry.ribbon_labels import Lines, draw_ribbon_labels
+from dbnetpp_plugin.models.line_loss import geometry_targets, line_targets
 
 REPOSITORY = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
@@ -67,6 +71,18 @@ def same_outlines(found, expected, least_iou=0.5):
     return len(found) == len(expected) and all(
         iou(one, other) > least_iou for one, other in zip(found, expected, strict=True)
     )
+
+
+def perfect_maps(size, words, lines):
+    """What a faultless model with a line branch would predict."""
+    settings = LabelSettings(min_sidelength=3, lines=True)
+    known = Lines.of(lines, [False] * len(lines))
+    labels = draw_ribbon_labels(size, words, [False] * len(words), known, True, settings)
+    labels = torch.from_numpy(labels)[:, None]
+    kernels = torch.cat([labels[KERNEL].float(), line_targets(labels)[0]])
+    geometry, weights = geometry_targets(labels)
+    geometry[:, 4:] *= weights[:, 2:] > 0
+    return Maps(kernels.numpy(), geometry[0].numpy())
 
 
 def sample_with(polygons, size=(100, 100), ignored=None):

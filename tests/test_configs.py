@@ -18,9 +18,7 @@ def test_every_config_builds_and_takes_a_step(name, data_root, tmp_path):
     for loader in filter(
         None, map(config.get, ('train_dataloader', 'val_dataloader', 'test_dataloader'))
     ):
-        for dataset in [part.dataset for part in loader.dataset.get('datasets', ())] or [
-            loader.dataset
-        ]:
+        for dataset in loader.dataset.get('datasets', [loader.dataset]):
             assert dataset.data_root.removeprefix('data/') in name or 'mixed' in name
             dataset.update(data_root=str(data_root), ann_file='textdet_train.json', indices=2)
             dataset.pipeline[2].update({'size': 64} if 'size' in dataset.pipeline[2] else {})

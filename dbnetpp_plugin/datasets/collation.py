@@ -19,7 +19,7 @@ def collate_crops(crops: Sequence[dict[str, Any]]) -> dict[str, Any]:
     labels = default_collate([sample.db_labels for sample in samples])
     for sample, maps in zip(samples, labels, strict=True):
         sample.db_labels = maps
-    instances = [sample.gt_instances for sample in samples]
+    instances = [sample.get('gt_instances', {}) for sample in samples]
     for field in ('ignored', 'labels'):
         if all(field in each for each in instances):
             parts = [each[field] for each in instances]

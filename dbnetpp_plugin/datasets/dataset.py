@@ -6,11 +6,16 @@ from pathlib import Path
 from typing import Any
 
 import cv2
-from mmcv.transforms import LoadImageFromFile
+from mmcv.transforms import LoadAnnotations, LoadImageFromFile
 from mmengine.fileio import exists
 from mmengine.logging import print_log
 from mmocr.datasets import OCRDataset
 from mmocr.registry import DATASETS
+
+from ..geometry.implied_lines import imply_lines
+from ..geometry.polygons import as_points
+from ..geometry.ribbon_labels import Lines
+from .random_crop import RandomTextCrop
 
 _MAX_UNREADABLE_IN_A_ROW = 50
 _LAYOUT = (
@@ -21,7 +26,20 @@ _LAYOUT = (
 
 @DATASETS.register_module()
 class TextDetDataset(OCRDataset):
+    """`OCRDataset`, with its arguments.
+
+    Args:
+        imply_lines: For upright photos: where an image has no `lines`, derive them and the
+            reading direction from its words.
+    """
+
     _unreadable_in_a_row = 0
+    # The last image's index, the position of the crop in the pipeline, and what the crop was given.
+    _uncropped: tuple[int, int, dict[str, Any]] | None = None
+
+    def __init__(self, *args: Any, imply_lines: bool = False, **kwargs: Any) -> None:
+        self.imply_lines = imply_lines
+        super().__init__(*args, **kwargs)
 
     def full_init(self) -> None:
         # Labels hold no cycles, and looking for some would double the time that SynthText's take.
@@ -55,9 +73,15 @@ class TextDetDataset(OCRDataset):
 
     def prepare_data(self, idx: int) -> Any:
         """None, which makes MMEngine draw another, if a training image cannot be read."""
-        results = self.get_data_info(idx)
-        path = results['img_path']
-        for transform in self.pipeline.transforms:
+        if self._uncropped is not None and self._uncropped[0] == idx:
+            first, results = self._uncropped[1], dict(self._uncropped[2])
+        else:
+            first, results = 0, self.get_data_info(idx)
+        path, transforms = results['img_path'], self.pipeline.transforms
+        for position, transform in enumerate(transforms[first:], first):
+            # Several crops in a row may share one decoding, as the crop alters nothing in place.
+            if isinstance(transform, RandomTextCrop) and _only_load(transforms[:position]):
+                self._uncropped = (idx, position, dict(results))
             try:
                 results = transform(results)
             except (OSError, cv2.error) as error:
@@ -87,4 +111,30 @@ class TextDetDataset(OCRDataset):
                 raise ValueError(f'an instance of {image["img_path"]} lacks "polygon" or "ignore"')
             if len(instance['polygon']) % 2:
                 raise ValueError(f'a polygon of {image["img_path"]} has an x without its y')
+        if (lines := image.get('lines')) is not None:
+            image['lines'] = _parsed_lines(lines, image['img_path'])
+        elif self.imply_lines:
+            _add_implied_lines(image)
         return image
+
+
+def _only_load(transforms: list[Any]) -> bool:
+    return all(isinstance(each, LoadImageFromFile | LoadAnnotations) for each in transforms)
+
+
+def _parsed_lines(lines: list[dict[str, Any]], path: str) -> Lines:
+    polygons = [line.get('polygon', ()) for line in lines]
+    if any(len(polygon) < 6 or len(polygon) % 2 for polygon in polygons):
+        raise ValueError(f'a line of {path} lacks a "polygon" of three or more points')
+    return Lines.of(polygons, [line.get('ignore', False) for line in lines])
+
+
+def _add_implied_lines(image: dict[str, Any]) -> None:
+    instances = image['instances']
+    outlines = [as_points(instance['polygon']) for instance in instances]
+    words, ordered, lines, doubtful = imply_lines(outlines, [each['ignore'] for each in instances])
+    if not image.get('ordered'):
+        image['ordered'] = ordered
+        for instance, word in zip(instances, words, strict=True):
+            instance['polygon'] = word.ravel().tolist()
+    image['lines'] = Lines.of(lines + doubtful, [False] * len(lines) + [True] * len(doubtful))

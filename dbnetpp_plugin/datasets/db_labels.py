@@ -32,14 +32,19 @@ class DBLabels(BaseTransform):
         min_sidelength: float = LabelSettings.min_sidelength,
         num_classes: int = 1,
         nesting_levels: int = 1,
+        lines: bool = False,
     ) -> None:
         layout = MapLayout(num_classes, nesting_levels)
-        self.settings = LabelSettings(shrink_ratio, min_sidelength, layout)
+        self.settings = LabelSettings(shrink_ratio, min_sidelength, layout, lines)
 
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
         if 'data_samples' not in results:
             raise ValueError('Put DBLabels after PackTextDetInputs, which would drop its maps')
+        packed = results['data_samples']
+        attach_labels(packed, self.settings)
+        if self.settings.lines:
+            # Receiving the polygons of a batch of pages would take longer than a training step.
+            del packed.gt_instances, packed.gt_lines
         sample = LabelledSample()
-        sample.update(results['data_samples'])
-        attach_labels(sample, self.settings)
+        sample.update(packed)
         return {**results, 'data_samples': sample}

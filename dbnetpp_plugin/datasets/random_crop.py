@@ -9,7 +9,8 @@ import numpy as np
 from mmcv.transforms import BaseTransform
 from mmocr.registry import TRANSFORMS
 
-from ..geometry.polygons import as_points, split
+from ..geometry.polygons import as_points
+from ..geometry.ribbon_labels import Lines
 
 _GREY_FROM_BGR = np.array([0.114, 0.587, 0.299])
 
@@ -20,16 +21,20 @@ class RandomTextCrop(BaseTransform):
 
     Polygons are mapped point by point and never cut, so an invalid one cannot break it, and
     text that leaves the crop keeps its true thickness. Those wholly outside are dropped.
+    An image's `lines` become `gt_lines`, which is None where they are unknown.
 
     Args:
         size: The crop's side.
         scale: The range of the image's short side, in crop sides; drawn log-uniformly.
+        zoom: In place of `scale`, the range of the factor on the image's own pixels.
         max_angle: In degrees, either way.
         text_prob: How often the crop is made to hold a text, rather than lie anywhere.
         brightness, saturation: The largest relative change of each.
         contrast: The range of the factor on the differences from the crop's mean colour.
         max_hue: The largest turn of the hues, in degrees.
         max_stretch: The largest factor by which the image gets wider or narrower.
+        quarter_turn_prob, any_angle_prob: How often the image is also turned by one to three
+            quarters, and how often by any angle, so that the model must read which way is up.
     """
 
     def __init__(
@@ -44,9 +49,13 @@ class RandomTextCrop(BaseTransform):
         contrast: tuple[float, float] = (1, 1),
         max_hue: float = 0,
         max_stretch: float = 1,
+        quarter_turn_prob: float = 0,
+        any_angle_prob: float = 0,
+        zoom: tuple[float, float] | None = None,
     ) -> None:
         self.size = size
         self.scale = scale
+        self.zoom = zoom
         self.max_angle = max_angle
         self.flip_prob = flip_prob
         self.text_prob = text_prob
@@ -55,6 +64,8 @@ class RandomTextCrop(BaseTransform):
         self.contrast = contrast
         self.max_hue = max_hue
         self.max_stretch = max_stretch
+        self.quarter_turn_prob = quarter_turn_prob
+        self.any_angle_prob = any_angle_prob
 
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
         height, width = results['img'].shape[:2]
@@ -62,10 +73,8 @@ class RandomTextCrop(BaseTransform):
         # The image's corners go last, as one more polygon.
         corners = [0, 0, width, 0, 0, height, width, height]
         counts = np.array([np.size(polygon) // 2 for polygon in (*results['gt_polygons'], corners)])
-        firsts = counts.cumsum() - counts
         points = as_points(np.concatenate([*results['gt_polygons'], corners], axis=None)) @ linear
-        boxes = np.stack([end.reduceat(points, firsts) for end in (np.minimum, np.maximum)], axis=1)
-        boxes[counts == 0] = np.nan
+        boxes = _boxes(points, counts)
         boxes, frame = boxes[:-1], boxes[-1]
         wanted = ~np.asarray(results['gt_ignored'], bool) & np.isfinite(boxes).all(axis=(1, 2))
         origin = self._draw_origin(frame, boxes[wanted]).astype(np.float32)
@@ -77,9 +86,13 @@ class RandomTextCrop(BaseTransform):
         results['img_shape'] = (self.size, self.size)
 
         boxes -= origin
-        kept = np.flatnonzero(((boxes[:, 0] < self.size) & (boxes[:, 1] > 0)).all(axis=1))
-        polygons = split((points - origin).ravel(), 2 * counts.cumsum())
-        results['gt_polygons'] = [polygons[index] for index in kept]
+        kept = np.flatnonzero(self._shows(boxes))
+        flat, ends = (points - origin).ravel(), 2 * counts.cumsum()[kept]
+        spans = zip((ends - 2 * counts[kept]).tolist(), ends.tolist(), strict=True)
+        results['gt_polygons'] = [flat[start:end] for start, end in spans]
+        results['gt_lines'] = self._crop_lines(results.pop('lines', None), linear, origin)
+        # Mirrored text reads in no direction.
+        results['ordered'] = bool(results.get('ordered') and np.linalg.det(linear) > 0)
         if 'gt_bboxes' in results:
             results['gt_bboxes'] = boxes[kept].reshape(-1, 4)
         if 'gt_texts' in results:
@@ -88,14 +101,35 @@ class RandomTextCrop(BaseTransform):
             results[key] = results[key][kept]
         return results
 
+    def _shows(self, boxes: np.ndarray) -> np.ndarray:
+        return ((boxes[:, 0] < self.size) & (boxes[:, 1] > 0)).all(axis=1)
+
+    def _crop_lines(
+        self, lines: Lines | None, linear: np.ndarray, origin: np.ndarray
+    ) -> Lines | None:
+        if lines is None or not len(lines.counts):
+            return lines
+        points = lines.points @ linear - origin
+        kept = self._shows(_boxes(points, lines.counts))
+        return Lines(points[kept.repeat(lines.counts)], lines.counts[kept], lines.ignored[kept])
+
     def _draw_linear_map(self, short_side: int) -> np.ndarray:
         """A 2×2 matrix for row vectors."""
-        scale = _log_uniform(*self.scale) * self.size / short_side
-        angle = math.radians(np.random.uniform(-self.max_angle, self.max_angle))
+        scale = _log_uniform(*self.zoom or self.scale)
+        scale = scale if self.zoom else scale * self.size / short_side
+        angle = math.radians(np.random.uniform(-self.max_angle, self.max_angle) + self._draw_turn())
         mirror = -1 if np.random.random() < self.flip_prob else 1
         across = mirror * _log_uniform(1 / self.max_stretch, self.max_stretch)
         cos, sin = scale * math.cos(angle), scale * math.sin(angle)
         return np.array([[across * cos, across * sin], [-sin, cos]], np.float32)
+
+    def _draw_turn(self) -> float:
+        """In degrees."""
+        turn_prob = self.quarter_turn_prob + self.any_angle_prob
+        if not turn_prob or (chance := np.random.random()) >= turn_prob:
+            return 0
+        is_square = chance < self.quarter_turn_prob
+        return 90 * np.random.randint(1, 4) if is_square else np.random.uniform(0, 360)
 
     def _draw_origin(self, frame: np.ndarray, text_boxes: np.ndarray) -> np.ndarray:
         """The crop's top left corner: within the image, or around one that is smaller."""
@@ -118,6 +152,14 @@ class RandomTextCrop(BaseTransform):
         around_grey, _ = cv2.Rodrigues(np.full(3, hue / math.sqrt(3)))
         linear = around_grey @ (saturation * np.eye(3) + (1 - saturation) * _GREY_FROM_BGR)
         return brightness * np.c_[contrast * linear, (1 - contrast) * linear @ mean]
+
+
+def _boxes(points: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The lowest and highest corner of each polygon, (polygons, 2, 2); NaN for an empty one."""
+    firsts = counts.cumsum() - counts
+    boxes = np.stack([end.reduceat(points, firsts) for end in (np.minimum, np.maximum)], axis=1)
+    boxes[counts == 0] = np.nan
+    return boxes
 
 
 def _log_uniform(low: float, high: float) -> float:

@@ -5,7 +5,6 @@ whole pixels. Comparing each pixel centre's distance with the offset gives the s
 without rounding, and keeps every piece of a kernel that falls apart.
 """
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -31,10 +30,13 @@ class LabelSettings:
     shrink_ratio: float = 0.4
     min_sidelength: float = 8
     layout: MapLayout = MapLayout()  # noqa: RUF009
+    lines: bool = False
 
     def __post_init__(self) -> None:
         if not 0 <= self.shrink_ratio < 1:
             raise ValueError(f'shrink_ratio must be in [0, 1), got {self.shrink_ratio}')
+        if self.lines and self.layout.count > 1:
+            raise ValueError(f'lines=True needs one class and one level, got {self.layout}')
 
 
 def draw_labels(
@@ -59,9 +61,7 @@ def draw_labels(
     kept: dict[int, np.ndarray] = {}
     for index, (outline, dont_care) in enumerate(zip(repair_all(labelled), ignored, strict=True)):
         if outline is None:
-            points = labelled[index]
-            if len(finite := points[np.isfinite(points).all(axis=1)]):
-                fill(cared_for, cv2.convexHull(finite)[:, 0], 0)
+            mask_out(cared_for, labelled[index])
         elif dont_care or is_too_small(outline, settings.min_sidelength):
             fill(cared_for, outline, 0)
         else:
@@ -83,6 +83,16 @@ def draw_labels(
     return maps if settings.layout.count > 1 else maps[:, 0]
 
 
+def mask_out(mask: np.ndarray, points: np.ndarray) -> None:
+    """Clear the hull of any points, even those of a broken polygon."""
+    if len(finite := points[np.isfinite(points).all(axis=1)]):
+        fill(mask, cv2.convexHull(finite)[:, 0], 0)
+
+
+def smallness_of(areas: ArrayLike) -> np.ndarray:
+    return np.minimum(255 - np.rint(STEPS_PER_HALVING * np.log2(areas)), 255).clip(1)
+
+
 def is_too_small(outline: np.ndarray, min_sidelength: float) -> bool:
     return cv2.contourArea(outline) < 1 or min(cv2.minAreaRect(outline)[1]) < min_sidelength
 
@@ -96,7 +106,7 @@ def _draw_instance(
     kernel = (inside > near).view(np.uint8)
     border = cv2.convertScaleAbs(distance, alpha=-BORDER_PEAK, beta=BORDER_PEAK)
     dilated = inside | near
-    smallness = max(1, 255 - round(STEPS_PER_HALVING * math.log2(cv2.contourArea(outline))))
+    smallness = int(smallness_of(cv2.contourArea(outline)))
     for index, layer in ((KERNEL, kernel), (BORDER, border), (SMALLNESS, dilated * smallness)):
         cv2.max(window[index], layer, dst=window[index])
     cv2.add(window[COVERAGE], dilated, dst=window[COVERAGE])

@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 import torch.nn.functional as F
+from mmengine.logging import print_log
 from mmocr.models.textdet import DBHead
 from mmocr.registry import MODELS
 from mmocr.structures import TextDetDataSample
@@ -12,6 +13,7 @@ from torch import Tensor, nn
 
 from ..geometry.layout import MapLayout
 from ..ops.binarization import binary_logits, fit_to_input
+from .line_branch import LineBranch
 
 Samples = Sequence[TextDetDataSample]
 Size = Sequence[int]
@@ -27,6 +29,7 @@ class DBPlusHead(DBHead):
     Args:
         num_classes, nesting_levels: It predicts a map for each class at each level, and passes
             both on to its loss and postprocessor. Several maps are (N, maps, H, W).
+        lines: Whether to add a `LineBranch`, which its loss and postprocessor are told too.
     """
 
     requires_whole_checkpoint = True
@@ -37,6 +40,7 @@ class DBPlusHead(DBHead):
         with_bias: bool = False,
         num_classes: int = 1,
         nesting_levels: int = 1,
+        lines: bool = False,
         **kwargs: Any,
     ) -> None:
         layout = MapLayout(num_classes, nesting_levels)
@@ -48,15 +52,26 @@ class DBPlusHead(DBHead):
             kwargs['postprocessor'] = {'shrink_ratio': loss['shrink_ratio'], **postprocessor}
         for part in ('module_loss', 'postprocessor'):
             kwargs[part] = kwargs[part] and _with_layout(kwargs[part], layout)
+        if lines:
+            kwargs['module_loss'] = loss and _with_lines(kwargs['module_loss'], 'DBPlusLoss')
         super().__init__(in_channels, with_bias, **kwargs)
         self.layout = layout
+        self.line_branch = LineBranch(in_channels) if lines else None
         for branch, logit in ((self.binarize, _BACKGROUND_LOGIT), (self.threshold, 0)):
             if layout.count > 1:
                 branch[6] = nn.ConvTranspose2d(in_channels // 4, layout.count, 2, 2)
             _start_smooth(branch, logit)
 
     def widen(self, weights: dict[str, Tensor]) -> bool:
-        """Make one-map weights fit: each class starts as that map, inner text faint."""
+        """Make one-map weights fit: each class starts as that map, inner text faint.
+
+        A line branch that they lack altogether starts afresh.
+        """
+        if self.line_branch is not None and not any('line_branch.' in key for key in weights):
+            print_log('The checkpoint has no line branch, so that starts untrained', 'current')
+            for key in [key for key in weights if key.endswith('binarize.6.bias')]:
+                prefix = key.removesuffix('binarize.6.bias') + 'line_branch.'
+                weights.update(self.line_branch.state_dict(prefix=prefix))
         biases = [key for key in weights if key.endswith(('binarize.6.bias', 'threshold.6.bias'))]
         if self.layout.count == 1 or {len(weights[key]) for key in biases} != {1}:
             return False
@@ -68,10 +83,21 @@ class DBPlusHead(DBHead):
                 weights[key][self.layout.num_classes :] += _BACKGROUND_LOGIT
         return True
 
+    def _load_from_state_dict(self, weights: dict[str, Tensor], prefix: str, *rest: Any) -> None:
+        """A head without the line branch passes over that of a checkpoint, and nothing else."""
+        spare = [key for key in weights if key.startswith(f'{prefix}line_branch.')]
+        if spare and self.line_branch is None:
+            print_log("The checkpoint's line branch is left out, as the config has none", 'current')
+            weights = {key: value for key, value in weights.items() if key not in spare}
+        super()._load_from_state_dict(weights, prefix, *rest)
+
     def forward(
         self, img: Tensor, data_samples: Samples | None = None, mode: str = 'predict'
     ) -> Tensor | tuple[Tensor, ...]:
-        """Return (N, H, W) maps: P for 'predict', (P's logits, T, B) for 'loss', all for 'both'."""
+        """Return (N, H, W) maps: P for 'predict', (P's logits, T, B) for 'loss', all for 'both'.
+
+        The line branch's outputs follow B.
+        """
         if mode not in ('predict', 'loss', 'both'):
             raise ValueError(f"mode must be 'predict', 'loss' or 'both', got {mode!r}")
         size = data_samples[0].get('batch_input_shape') if data_samples else None
@@ -84,11 +110,15 @@ class DBPlusHead(DBHead):
         """P, (N, maps, H, W) even for one map."""
         return fit_to_input(_run_branch(self.binarize, features), size).sigmoid()
 
-    def training_maps(self, features: Tensor, size: Size | None) -> tuple[Tensor, Tensor, Tensor]:
-        """P's logits, T and B, for an input of that height and width."""
+    def training_maps(self, features: Tensor, size: Size | None) -> tuple[Tensor, ...]:
+        """P's logits, T, B and the line branch's outputs, for an input of that height and width."""
         logits = fit_to_input(_run_branch(self.binarize, features), size).squeeze(1)
         threshold = fit_to_input(_run_branch(self.threshold, features), size).squeeze(1).sigmoid()
-        return logits, threshold, binary_logits(logits.sigmoid(), threshold).sigmoid()
+        maps = logits, threshold, binary_logits(logits.sigmoid(), threshold).sigmoid()
+        if self.line_branch is None:
+            return maps
+        line_logits, geometry = self.line_branch(features)
+        return *maps, line_logits.squeeze(1), geometry
 
     def predict(self, x: Tensor, batch_data_samples: Samples) -> Samples:
         if self.decodes_binary_map:
@@ -99,7 +129,7 @@ class DBPlusHead(DBHead):
         self, x: Tensor, batch_data_samples: Samples
     ) -> tuple[dict[str, Tensor], Samples]:
         maps = self(x, batch_data_samples, 'both')
-        losses = self.module_loss(maps[:3], batch_data_samples)
+        losses = self.module_loss(maps[:-1], batch_data_samples)
         return losses, self._decode(maps, batch_data_samples)
 
     @property
@@ -107,7 +137,7 @@ class DBPlusHead(DBHead):
         return getattr(self.postprocessor, 'decode_from', None) == 'binary'
 
     def _decode(self, maps: Sequence[Tensor], samples: Samples) -> Samples:
-        _, _, binary, prob = maps
+        binary, prob = maps[2], maps[-1]
         return self.postprocessor([binary, prob] if self.decodes_binary_map else prob, samples)
 
 
@@ -121,6 +151,12 @@ def _with_layout(config: dict[str, Any], layout: MapLayout) -> dict[str, Any]:
     if layout.count > 1 and config['type'] in ('DBModuleLoss', 'DBPostprocessor'):
         raise ValueError(f'{config["type"]} takes one map, but DBPlusHead has {layout}')
     return {**config, **vars(layout)} if layout.count > 1 else config
+
+
+def _with_lines(config: dict[str, Any], kind: str) -> dict[str, Any]:
+    if config['type'] != kind:
+        raise ValueError(f'lines=True needs {kind}, got {config["type"]}')
+    return {**config, 'lines': True}
 
 
 @torch.no_grad()

@@ -23,6 +23,7 @@ from ..geometry.labels import (
 )
 from ..geometry.layout import MapLayout
 from ..ops.binarization import balanced_bce, binary_logits, dice_loss
+from .line_loss import geometry_losses, image_weights, line_targets
 from .sample_labels import labels_of
 
 Config = dict[str, Any]
@@ -48,6 +49,9 @@ class DBPlusLoss(BaseTextDetModuleLoss):
         gap_weight: A further factor for the pixels between neighbouring texts.
         images_a_term: Average the losses of groups of this many images, so that an image full
             of text does not drown one with a small word. By default the batch is one group.
+        image_balance: To the same end, an image's pixels weigh its amount of text to the power
+            of minus this. It compiles faster than many groups do.
+        lines: Whether there are the line branch's two outputs to train too.
         num_classes, nesting_levels: With several maps, each has its own terms, and every
             (N, H, W) below is (N, maps, H, W).
     """
@@ -68,6 +72,8 @@ class DBPlusLoss(BaseTextDetModuleLoss):
         nesting_levels: int = 1,
         size_balance: float = 0,
         gap_weight: float = 1,
+        image_balance: float = 0,
+        lines: bool = False,
     ) -> None:
         super().__init__()
         if not (0 <= size_balance <= 1 and gap_weight > 0):
@@ -75,6 +81,9 @@ class DBPlusLoss(BaseTextDetModuleLoss):
                 'size_balance must be from 0 to 1 and gap_weight above 0, '
                 f'got {size_balance} and {gap_weight}'
             )
+        if not 0 <= image_balance <= 1:
+            raise ValueError(f'image_balance must be from 0 to 1, got {image_balance}')
+        self.image_balance = image_balance
         self.size_balance = size_balance
         self.gap_weight = gap_weight
         self.loss_prob = _build_term(loss_prob)
@@ -87,10 +96,10 @@ class DBPlusLoss(BaseTextDetModuleLoss):
         self.thr_min = thr_min
         self.thr_max = thr_max
         self.layout = MapLayout(num_classes, nesting_levels)
-        self.label_settings = LabelSettings(shrink_ratio, min_sidelength, self.layout)
+        self.label_settings = LabelSettings(shrink_ratio, min_sidelength, self.layout, lines)
 
     def forward(self, preds: Sequence[Tensor], data_samples: Samples) -> dict[str, Tensor]:
-        """`preds` are P's logits, T and B, each (N, H, W)."""
+        """`preds` are P's logits, T and B, each (N, H, W), and any line branch's outputs."""
         labels = self.stack_labels(data_samples, preds[0].shape[-2:], preds[0].device)
         return self.compare(preds, labels)
 
@@ -101,7 +110,7 @@ class DBPlusLoss(BaseTextDetModuleLoss):
         return self._targets(self.stack_labels(data_samples, size, torch.device('cpu')))
 
     def stack_labels(self, samples: Samples, size: Sequence[int], device: torch.device) -> Tensor:
-        """uint8, (5, N, H, W)."""
+        """uint8, (planes, N, H, W)."""
         padded = []
         for sample in samples:
             maps = labels_of(sample, self.label_settings).to(device)
@@ -128,10 +137,13 @@ class DBPlusLoss(BaseTextDetModuleLoss):
 
     def _terms(self, preds: Sequence[Tensor], labels: Tensor) -> dict[str, Tensor]:
         kernel, kernel_mask, border, border_mask = self._targets(labels)
-        if self.size_balance or self.gap_weight != 1:
+        weight: Tensor | float = 1
+        if self.size_balance or self.gap_weight != 1 or self.image_balance:
             weight = self._pixel_weights(labels)
+            if self.image_balance:
+                weight = weight * image_weights(kernel * weight, self.image_balance)
             kernel_mask, border_mask = kernel_mask * weight, border_mask * weight
-        logits, threshold, binary = (pred.float() for pred in preds)
+        logits, threshold, binary = (pred.float() for pred in preds[:3])
         # B's own logits keep the gradient that a saturated or half-precision B has lost.
         if self.db_takes_logits or preds[2].dtype != torch.float32:
             binary = binary_logits(logits.sigmoid(), threshold)
@@ -140,7 +152,16 @@ class DBPlusLoss(BaseTextDetModuleLoss):
         if self.loss_thr is not None:
             losses['loss_thr'] = self.weight_thr * self.loss_thr(threshold, border, border_mask)
         losses['loss_db'] = self.loss_db(binary, kernel, kernel_mask)
+        if self.label_settings.lines:
+            losses['loss_line'] = self._line_term(preds[3], labels, weight)
+            losses.update(geometry_losses(preds[4], labels, self.image_balance))
         return losses
+
+    def _line_term(self, logits: Tensor, labels: Tensor, weight: Tensor | float) -> Tensor:
+        """The words' weights suit lines too: they stress small print and the gaps in it."""
+        kernel, mask = line_targets(labels)
+        cross_entropy = self.loss_prob(logits, kernel, mask * weight)
+        return self.weight_prob * cross_entropy + dice_loss(logits.sigmoid(), kernel, mask * weight)
 
     def _targets(self, labels: Tensor) -> tuple[Tensor, ...]:
         border = labels[BORDER] * ((self.thr_max - self.thr_min) / BORDER_PEAK) + self.thr_min

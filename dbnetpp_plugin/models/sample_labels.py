@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from ..geometry.labels import LabelSettings, draw_labels
+from ..geometry.ribbon_labels import draw_ribbon_labels
 
 
 def attach_labels(sample: Any, settings: LabelSettings) -> None:
@@ -15,7 +16,7 @@ def attach_labels(sample: Any, settings: LabelSettings) -> None:
 
 
 def labels_of(sample: Any, settings: LabelSettings) -> Tensor:
-    """uint8, (5, H, W) or (5, maps, H, W): the attached maps, or fresh ones."""
+    """uint8, (planes, H, W) or (planes, maps, H, W): the attached maps, or fresh ones."""
     if 'db_labels' not in sample:
         return _draw(sample, settings)
     require_equal_settings(sample.db_label_settings, settings)
@@ -33,6 +34,14 @@ def _draw(sample: Any, settings: LabelSettings) -> Tensor:
     instances = sample.gt_instances
     classes = classes_of(instances).tolist() if settings.layout.num_classes > 1 else None
     size, ignored = sample.img_shape[:2], instances.ignored.tolist()
+    if settings.lines:
+        if 'gt_lines' not in sample or 'ordered' not in sample:
+            raise ValueError(
+                "lines=True needs RandomTextCrop, and 'gt_lines' and 'ordered' among the "
+                'meta_keys of PackTextDetInputs'
+            )
+        labels = (instances.polygons, ignored, sample.gt_lines, sample.ordered)
+        return torch.from_numpy(draw_ribbon_labels(size, *labels, settings))
     try:
         return torch.from_numpy(draw_labels(size, instances.polygons, ignored, settings, classes))
     except ValueError as error:

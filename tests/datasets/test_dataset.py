@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 from helpers import read_labels, run, write_labels
 from mmocr.registry import DATASETS
@@ -61,3 +62,26 @@ def test_generator_repeats_itself_and_overwrites_nothing(data_root, tmp_path):
     for name in ('textdet_train.json', 'test/00000.jpg'):
         assert (tmp_path / name).read_bytes() == (data_root / name).read_bytes()
     assert 'exists' in run(*command, succeeds=False)
+
+
+def test_lines_are_read_or_implied_or_unknown(config, data_root, tmp_path):
+    image = {key: read_labels(data_root)[0][key] for key in ('img_path', 'instances')}
+    write_labels(tmp_path, [image, dict(image, lines=[])])
+    plain = dataset_at(tmp_path, config.train_dataloader)
+    config.train_dataloader.dataset.imply_lines = True
+    implying = dataset_at(tmp_path, config.train_dataloader)
+    assert 'lines' not in plain.get_data_info(0)
+    assert [bool(implying.get_data_info(index)['lines'].polygons) for index in (0, 1)] == [1, 0]
+    write_labels(tmp_path, [dict(image, lines=[dict(polygon=[1, 2])])])
+    with pytest.raises(ValueError, match=r'a line of .* lacks'):
+        dataset_at(tmp_path, config.train_dataloader)
+
+
+def test_crops_in_a_row_share_one_decoding_and_are_as_without(config, data_root, monkeypatch):
+    dataset, crops = dataset_at(data_root, config.train_dataloader), []
+    for _ in range(2):
+        np.random.seed(0)
+        crops.append(dataset[0])
+        monkeypatch.setattr('mmcv.imfrombytes', None)
+    assert crops[0]['inputs'].equal(crops[1]['inputs'])
+    assert crops[0]['data_samples'].db_labels.equal(crops[1]['data_samples'].db_labels)

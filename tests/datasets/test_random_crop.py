@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from mmocr.registry import TRANSFORMS
 from shapes import scribbles
 
+from dbnetpp_plugin.geometry.ribbon_labels import Lines
+
 STILL = dict(scale=(1, 1), max_angle=0, flip_prob=0, brightness=0, saturation=0)
 
 
@@ -78,3 +80,25 @@ def test_flip_and_colour_options():
     saturated = crop(image, [], size=32, **dict(STILL, saturation=0.5))['img']
     grey = [cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) for picture in (saturated, image)]
     assert (saturated != image).any() and cv2.absdiff(*grey).max() <= 1
+
+
+def test_lines_move_with_their_words_and_mirroring_hides_the_direction():
+    image, near, far = np.zeros((64, 900, 3), np.uint8), box(5, 5, 20, 10), box(800, 30, 20, 10)
+    extra = dict(lines=Lines.of([far, near], [True, False]), ordered=True)
+    for flip_prob in (0, 1):
+        options = dict(size=64, text_prob=1, flip_prob=flip_prob, scale=(1, 1))
+        results = crop(image, [near], extra=extra, **options)
+        np.testing.assert_allclose(results['gt_lines'].points.ravel(), *results['gt_polygons'])
+        assert results['gt_lines'].ignored.tolist() == [False]
+        assert results['ordered'] == (not flip_prob)
+    assert crop(image, [near])['gt_lines'] is None
+
+
+def test_turns_and_zoom():
+    def first_edges(**options):
+        image, word = np.zeros((64, 64, 3), np.uint8), box(27, 27, 10, 10)
+        crops = [crop(image, [word], size=128, **STILL, **options) for _ in range(40)]
+        return np.array([np.diff(each['gt_polygons'][0].view(np.complex64))[0] for each in crops])
+
+    assert {*first_edges(quarter_turn_prob=0.75, zoom=(1, 1)).round()} == {10, 10j, -10, -10j}
+    assert np.histogram(np.angle(first_edges(any_angle_prob=1)), 4, (-np.pi, np.pi))[0].all()

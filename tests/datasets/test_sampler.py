@@ -3,6 +3,9 @@ from collections import Counter
 import pytest
 from helpers import box, write_labels
 from mmengine.registry import DATA_SAMPLERS, DATASETS
+from torch.utils.data import ConcatDataset
+
+from dbnetpp_plugin.datasets.sampler import MixtureSampler
 
 
 @pytest.fixture
@@ -36,3 +39,17 @@ def test_ranks_share_one_epoch(dataset, monkeypatch):
     for rank in (0, 1):
         monkeypatch.setattr('mmengine.dataset.sampler.get_dist_info', lambda rank=rank: (rank, 2))
         assert list(sampler_of(dataset)) == whole[rank::2]
+
+
+def test_a_mixture_gives_each_set_its_share_and_each_image_its_turn():
+    both = ConcatDataset([range(3), range(60)])
+    sampler, drawn = MixtureSampler(both, (1, 3), epoch_size=40, crops_per_image=2, seed=0), []
+    for epoch in range(4):
+        sampler.set_epoch(epoch)
+        indices = list(sampler)
+        assert len(indices) == len(sampler) == 40 and indices[::2] == indices[1::2]
+        assert sum(index < 3 for index in indices) == 10
+        drawn += indices[::2]
+    assert sorted(index for index in drawn if index >= 3) == list(range(3, 63))
+    with pytest.raises(ValueError, match='each of 2'):
+        MixtureSampler(both, (1,), epoch_size=40)

@@ -1,0 +1,139 @@
+"""Giving each word its line, and putting both in reading order. Points are x + iy."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from .instances import Instances
+from .polygons import as_shapes
+from .reading_order import reading_order
+from .ribbon_decoding import LINES, WORDS, as_outlines, start_from_top_left
+from .ribbons import Ribbons, sides_of, turned_round
+
+UNITS = ('word', 'line')
+
+# Between a word and its line.
+_MAX_HEIGHT_RATIO = 4
+# A word that is this many times longer than thick reads along its length, whatever its line does.
+_LONG_ASPECT = 5
+
+
+class Text(NamedTuple):
+    """The words and the lines of an image, and the index of each word's line."""
+
+    words: Instances
+    lines: Instances
+    line_of: np.ndarray
+
+    def of(self, unit: str) -> Instances:
+        return self.lines if unit == 'line' else self.words
+
+
+def require_unit(unit: str, has_lines: bool) -> None:
+    if unit not in UNITS:
+        raise ValueError(f"unit must be 'word' or 'line', got {unit!r}")
+    if unit == 'line' and not has_lines:
+        raise ValueError(
+            "The unit 'line' needs a model with a line branch, such as the bundled one. "
+            'This model finds only the kind of text that it was trained on.'
+        )
+
+
+def link(found: Instances, size: tuple[int, int]) -> Text:
+    """From the texts on the maps of WORDS and LINES. A word outside all lines becomes one.
+
+    A word reads as its line does, a straight line grows to hold its words, and a line scores at
+    least as well as they do.
+    """
+    words, lines = found.where(found.maps == WORDS), found.where(found.maps == LINES)
+    line_of = np.zeros(0, int)
+    if words.outlines:
+        ribbons = Ribbons(words.outlines)
+        line_of = _owners(ribbons, lines.outlines)
+        is_alone = line_of < 0
+        line_of[is_alone] = len(lines.outlines) + np.arange(is_alone.sum())
+        lines = Instances.join([lines, words.where(is_alone)])
+        np.maximum.at(lines.scores, line_of, words.scores)
+        places, headings = Ribbons(lines.outlines).locate(ribbons.middles, line_of)
+        words = replace(words, outlines=_following(words.outlines, ribbons, headings))
+        lines = replace(lines, outlines=_holding(lines.outlines, words.outlines, line_of, size))
+    order = _order(lines.outlines)
+    lines = replace(lines.take(order), maps=np.zeros(len(order), int))
+    if not words.outlines:
+        return Text(words, lines, line_of)
+    line_of = np.argsort(order)[line_of]
+    order = np.lexsort((places.real, line_of))
+    return Text(words.take(order), lines, line_of[order])
+
+
+def _owners(words: Ribbons, lines: list[np.ndarray]) -> np.ndarray:
+    """The line that fits each word best, by its place and its height, or −1."""
+    owners, centres = np.full(len(words.middles), -1), words.middles
+    tree = shapely.STRtree(shapely.points(centres.real, centres.imag))
+    line, word = tree.query(as_shapes(lines), 'intersects')
+    if len(line):
+        ribbons = Ribbons(lines)
+        shifts = np.abs(ribbons.locate(centres[word], line)[0].imag) / ribbons.heights[line]
+        ratios = np.abs(np.log(words.heights[word] / ribbons.heights[line]))
+        worst_first = np.argsort(-shifts - ratios)
+        worst_first = worst_first[ratios[worst_first] < np.log(_MAX_HEIGHT_RATIO)]
+        owners[word[worst_first]] = line[worst_first]
+    return owners
+
+
+def _following(words: list[np.ndarray], ribbons: Ribbons, headings: np.ndarray) -> list[np.ndarray]:
+    words = list(words)
+    quads, corners = _quads(words)
+    aspects = ribbons.lengths / ribbons.heights
+    is_long = np.maximum(aspects, 1 / aspects) > _LONG_ASPECT
+    corners = start_from_top_left(corners, headings[quads], is_long[quads])
+    for index, quad in zip(quads.tolist(), corners, strict=True):
+        words[index] = quad.view(np.float32).reshape(4, 2)
+    for index in np.setdiff1d(np.arange(len(words)), quads).tolist():
+        top, bottom = sides_of(words[index])
+        if (np.diff(top + bottom)[len(top) // 2 - 1] * headings[index].conj()).real < 0:
+            words[index] = turned_round(words[index])
+    return words
+
+
+def _holding(
+    lines: list[np.ndarray], words: list[np.ndarray], line_of: np.ndarray, size: tuple[int, int]
+) -> list[np.ndarray]:
+    """Move each side of the straight lines out to their words."""
+    points = np.concatenate([*words, *lines]).view(np.complex64)[:, 0]
+    owners = np.r_[line_of, : len(lines)].repeat([len(each) for each in (*words, *lines)])
+    quads, corners = _quads(lines)
+    axes = np.ones(len(lines), complex)
+    axes[quads] = np.exp(1j * np.angle(corners @ [-1, 1, 1, -1]))
+    turned = (points * axes.conj()[owners]).view(float).reshape(-1, 2)
+    low, high = np.full((len(lines), 2), np.inf), np.full((len(lines), 2), -np.inf)
+    np.minimum.at(low, owners, turned)
+    np.maximum.at(high, owners, turned)
+    (left, top), (right, bottom) = low.T, high.T
+    boxes = np.stack([left + 1j * top, right + 1j * top, right + 1j * bottom, left + 1j * bottom])
+    grown, lines = as_outlines((boxes * axes).T, size), list(lines)
+    for index in quads.tolist():
+        lines[index] = grown[index]
+    return lines
+
+
+def _quads(outlines: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The indices of the straight texts, and their corners, (N, 4)."""
+    indices = np.flatnonzero([len(outline) == 4 for outline in outlines])
+    corners = np.array([outlines[index] for index in indices.tolist()], np.float32)
+    return indices, corners.reshape(-1, 8).view(np.complex64)
+
+
+def _order(lines: list[np.ndarray]) -> np.ndarray:
+    """As on the page turned upright, by the direction that most of its text has."""
+    if not lines:
+        return np.zeros(0, int)
+    ribbons = Ribbons(lines)
+    votes = ribbons.directions * ribbons.lengths
+    # Leaving out the texts that run another way, such as a label up the side of a chart.
+    rough = np.exp(1j * np.angle(votes.sum()))
+    main = votes[(ribbons.directions * rough.conj()).real > 0.8].sum()
+    turn = np.complex64(np.exp(-1j * np.angle(main)))
+    return reading_order([(line.view(np.complex64) * turn).view(np.float32) for line in lines])
