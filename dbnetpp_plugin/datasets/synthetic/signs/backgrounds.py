@@ -68,7 +68,7 @@ def _paint_out(image: np.ndarray, outlines: list[np.ndarray]) -> None:
         points = (outline * side / len(image)).astype(np.float32)
         thickness = cv2.contourArea(points) / max(cv2.arcLength(points, True) / 2, 1)
         fill(holes, points, 255)
-        cv2.polylines(holes, [points.astype(np.int32)], True, (255,), 2 + int(0.5 * thickness))
+        cv2.polylines(holes, [points.astype(np.int32)], True, (255,), 3 + int(0.5 * thickness))
     small = cv2.resize(image, (side, side))
     known = cv2.cvtColor(small, cv2.COLOR_RGB2RGBA).astype(np.float32)
     known[holes > 0] = 0

@@ -258,7 +258,7 @@ def _on_panel(rng: np.random.Generator, marks: list[Mark], size: float) -> list[
     """Centre the marks on a panel, which may have a border, and a band behind one line."""
     marks = _centred(marks)
     left, top, right, bottom = bounds_of(marks)
-    is_round = rng.random() < (0.3 if right - left < 3 * size else 0.06)
+    is_round = rng.random() < (0.3 if max(right - left, bottom - top) < 3 * size else 0.03)
     margin = size * log_uniform(rng, 0.15, 0.8)
     width, height = right - left + 2 * margin * rng.uniform(1, 1.8), bottom - top + 2 * margin
     if is_round:
