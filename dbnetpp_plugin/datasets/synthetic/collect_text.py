@@ -10,7 +10,7 @@ from pathlib import Path
 from .scripts import SCRIPTS
 
 _MAX_SENTENCES = 20_000
-# Fortunes' separators, format fields, markup, menu accelerators such as (_F), and rows of one symbol.
+# Separators, format fields, markup, menu accelerators such as (_F), and rows of one symbol.
 _NOISE = re.compile(
     r'(?m)^%$|%[-\d$.*#]*[hlz]*\w|\$?\{.*?\}|<.*?>|\([_&]\w\)|[_&|\\`]|([^\w\s])(?: ?\1)+'
 )

@@ -8,7 +8,7 @@ import numpy as np
 from .chance import one_of
 from .words import random_word
 
-# Separated by '|'. '#' is a digit, '9' one that is not zero, '^' a capital, '~' a word, '`' a month.
+# '#' is a digit, '9' one that is not zero, '^' a capital, '~' a word and '`' a month.
 _PATTERNS = {
     'digit': '#',
     'count': '9|9|9|9#|9#|9##|9###|9,###',

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
@@ -32,22 +32,23 @@ class Box(NamedTuple):
     def centre(self) -> tuple[float, float]:
         return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
-    def inset(self, x: float, y: float) -> 'Box':
-        return Box(self.left + x, self.top + y, self.right - x, self.bottom - y)
+    def inset(self, x: float, y: float) -> Self:
+        left, top, right, bottom = self
+        return self._replace(left=left + x, top=top + y, right=right - x, bottom=bottom - y)
 
-    def below(self, top: float) -> 'Box':
+    def below(self, top: float) -> Self:
         return self._replace(top=top)
 
-    def first(self, height: float) -> 'Box':
+    def first(self, height: float) -> Self:
         return self._replace(bottom=min(self.bottom, self.top + height))
 
-    def columns(self, shares: Sequence[float] | np.ndarray, gap: float = 0) -> list['Box']:
+    def columns(self, shares: Sequence[float] | np.ndarray, gap: float = 0) -> list[Self]:
         edges = self.left + (self.width + gap) * np.cumsum([0, *shares]) / sum(shares)
-        return [Box(a, self.top, b - gap, self.bottom) for a, b in pairwise(edges.tolist())]
+        return [self._replace(left=a, right=b - gap) for a, b in pairwise(edges.tolist())]
 
-    def rows(self, pitch: float) -> list['Box']:
+    def rows(self, pitch: float) -> list[Self]:
         tops = [self.top + row * pitch for row in range(int(self.height / pitch + 1e-6))]
-        return [Box(self.left, top, self.right, top + pitch) for top in tops]
+        return [self._replace(top=top, bottom=top + pitch) for top in tops]
 
 
 class Labels(NamedTuple):

@@ -89,14 +89,14 @@ def dashes(page: Page, left: float, right: float, y: float, kind: str, pitch: fl
         return
     length, stroke = 0.7 * pitch, max(1, round(pitch / 7))
     star = [length / 2 * np.exp(1j * np.pi * (third / 3 + 0.5)) for third in range(3)]
-    strokes = {
+    strokes: dict[str, list[tuple[complex, complex]]] = {
         '.': [(0, stroke / 2)],
         '-': [(0, length / 2)],
         '=': [(1j * side * pitch / 5, length / 2) for side in (-1, 1)],
         '*': [(0, arm) for arm in star],
-    }[kind]
+    }
     for x in np.arange(left + pitch / 2, right, pitch).tolist():
-        for offset, arm in strokes:
+        for offset, arm in strokes[kind]:
             a, b = complex(x, y) + offset - arm, complex(x, y) + offset + arm
             page.draw.line((a.real, a.imag, b.real, b.imag), page.body.colour, stroke)
 

@@ -5,6 +5,8 @@ from functools import cache
 import cv2
 import numpy as np
 
+from .themes import MONOCHROME
+
 _NOISE_SIDE = 1024
 
 
@@ -53,6 +55,9 @@ def photocopy(rng: np.random.Generator, page: np.ndarray, shape: tuple[int, int]
     """Black and white, with strokes that swell or break up, then reduced to `shape`."""
     grey = cv2.cvtColor(page, cv2.COLOR_RGB2GRAY)
     height, width = grey.shape
+    if rng.random() < 0.6:  # shading comes out as dots
+        is_dot = noise(rng, grey.shape, 1.5) < rng.uniform(75, 103)
+        grey[(grey == MONOCHROME.panel[0]) & is_dot] = 0
     if rng.random() < 0.2:  # a fax has half as many rows
         rows = cv2.resize(grey, (width, int(height / 1.8)), interpolation=cv2.INTER_AREA)
         grey = cv2.resize(rows, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)

@@ -8,10 +8,12 @@ from ..figures import figure, figure_pattern, fill_pattern
 from ..scripts import UNSHAPED
 from . import forms, graphics
 from .canvas import Box
-from .page import Page
+from .page import Block, Page
 from .prose import write_rows
 from .themes import mix
 from .typesetting import Style
+
+_Cell = tuple[str, float, float]  # a text, its share of the row's width and its alignment
 
 _TOTALS = 'Subtotal|Total|Tax|Cash|Change|Discount|Rounding|Total (incl. VAT)|Tax @ 9%|Visa|Due|Tip'
 _DETAILS = 'Date|Time|Cashier|Table|Invoice No|Tel|Fax|Order|Reg|Tax ID|Terminal|Card|Ref|Guests'
@@ -36,7 +38,14 @@ def receipt(page: Page) -> None:
     box = page.bounds.inset(margin, page.ems(0.5, 2))
     for block in (_shop, _separator, _details, _separator, _items, _separator, _totals):
         box = box.below(block(page, box) + page.ems(0, 0.4))
-    blocks = {_details: 2, _items: 2, _totals: 2, _separator: 3, _notice: 3, _barcode: 1}
+    blocks: dict[Block, float] = {
+        _details: 2,
+        _items: 2,
+        _totals: 2,
+        _separator: 3,
+        _notice: 3,
+        _barcode: 1,
+    }
     page.flow(box, blocks, 0.4)
     if page.chance(0.3):
         forms.stamp(page)
@@ -61,8 +70,12 @@ def _name(page: Page, names: str) -> str:
     return page.phrase(1, 2)
 
 
-def _columns(page: Page, row: Box, cells: Sequence[tuple[str, float, float]], style: Style) -> None:
-    """Each cell is a text, a share of the width and an alignment."""
+def _value(page: Page) -> str:
+    kind = one_of(page.rng, ('date', 'time', 'code', 'code', 'count', 'phone', None))
+    return figure(page.rng, kind) if kind else page.phrase(1, 2)
+
+
+def _columns(page: Page, row: Box, cells: Sequence[_Cell], style: Style) -> None:
     boxes = row.columns([share for _, share, _ in cells], style.space)
     for (text, _, align), box in zip(cells, boxes, strict=True):
         page.write_in(text, style, box, align)
@@ -92,10 +105,10 @@ def _details(page: Page, box: Box) -> float:
     rows, form = _rows(page, box, page.count(2, 5)), page.count(0, 2)
     colon = one_of(page.rng, (': ', ' : ', ':', ' #', ' '))
     for row in rows:
-        pairs = [(_name(page, _DETAILS), page.value()) for _ in range(2)]
+        pairs = [(_name(page, _DETAILS), _value(page)) for _ in range(2)]
         cells = [
             [(colon.join(pairs[0]), 1, 0)],
-            [(colon.join(pairs[0]), 3, 0), (figure(page.rng), 2, 1)],
+            [(colon.join(pairs[0]), 3, 0), (_value(page), 2, 1)],
             [(pairs[1][0], 1, 0), (f': {pairs[1][1]}', 2, 0)],
         ]
         _columns(page, row, cells[form], page.body)
@@ -114,15 +127,14 @@ def _items(page: Page, box: Box) -> float:
             for pattern in (amounts[0], amounts[1] + flag, times, '#' * 8)
         )
         name = page.phrase(1, 4)
-        cells = [
+        variants: list[list[_Cell]] = [
             [(name, 7, 0), (total, 3, 1)],
             [(count, 1.3, 0), (name, 7, 0), (total, 3, 1)],
             [(name, 5, 0), (count, 1.5, 1), (unit, 2.5, 1), (total, 3, 1)],
             [(code, 3.5, 0), (count, 1.5, 1), (unit, 3, 1), (total, 3, 1)],
-        ][form]
-        if form == 3 and index % 2 == 0:
-            cells = [(name, 1, 0)]
-        _columns(page, row, cells, page.body)
+            [(name, 1, 0)],  # above each row of codes
+        ]
+        _columns(page, row, variants[form + (form == 3 and index % 2 == 0)], page.body)
     return rows[-1].bottom if rows else box.top
 
 

@@ -66,7 +66,8 @@ def table(page: Page, box: Box) -> float:
 def _columns(page: Page, width: float, padding: float) -> tuple[list[str], list[float]]:
     chances = {kind: chance for kind, (chance, _) in _COLUMNS.items()}
     only = one_of(page.rng, ('character', 'number')) if page.chance(0.2) else None
-    kinds, widths = [], []
+    kinds: list[str] = []
+    widths = []
     kind, room = one_of(page.rng, ('phrase', 'phrase', 'count')), width * page.rng.uniform(0.6, 1)
     while (room := room - (needed := _COLUMNS[kind][1] * page.em + 2 * padding)) > 0 or not kinds:
         kinds.append(kind)

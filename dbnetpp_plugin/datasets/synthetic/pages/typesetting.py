@@ -206,8 +206,8 @@ def set_run(rng: np.random.Generator, text: str, style: Style, justify: float = 
         ink = cv2.convertScaleAbs(ink, alpha=style.gain)
     start = origin * scale
     corners = (corners - origin) * shape / (end - origin) + start
-    boxes = _with_margins(corners.reshape(-1, 4), style.size)
-    return Run(ink, start[0], start[1], pen * scale[0] - space, inked, boxes)
+    word_boxes = _with_margins(corners.reshape(-1, 4), style.size)
+    return Run(ink, start[0], start[1], pen * scale[0] - space, inked, word_boxes)
 
 
 def _compose(

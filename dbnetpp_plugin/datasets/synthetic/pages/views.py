@@ -126,7 +126,7 @@ def _outlines(quads: np.ndarray, view: View) -> list[Word | None]:
         shares[touches.argmax(axis=1)], 1 - shares[touches[:, ::-1].argmax(axis=1)]
     ]
 
-    points = view.project(_along(quads, np.linspace(*spans.T, 7, axis=1)))
+    points = view.project(_along(quads, np.linspace(spans[:, 0], spans[:, 1], 7, axis=1)))
     detail = np.minimum(lengths // _STRAIGHT_LENGTH, 3).astype(int) * bool(len(view.waves))
     return [
         Word('', np.concatenate([edges[0, kept], edges[1, kept[::-1]]]), not readable)
