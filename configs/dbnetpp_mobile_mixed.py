@@ -48,7 +48,6 @@ train_dataloader = dict(
     dataset=dict(_delete_=True, type='ConcatDataset', datasets=datasets, verify_meta=False),
 )
 train_cfg = dict(max_iters=10_000, val_interval=10)
-optim_wrapper = dict(optimizer=dict(betas=(0.9, 0.99)))
 auto_scale_lr = dict(base_batch_size=32)
 randomness = dict(seed=0)
 

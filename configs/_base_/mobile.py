@@ -15,10 +15,10 @@ model = dict(
         in_channels=[32, 64, 96, 960],
         lateral_channels=64,
         out_channels=32,
-        # The levels' sizes differ a hundredfold, which would drown the fine ones and jam the gates.
+        # The levels' sizes differ a hundredfold, which would drown the fine ones and saturate ASF.
         bn_re_on_lateral=True,
         bn_re_on_smooth=True,
     ),
     det_head=dict(in_channels=128),
 )
-optim_wrapper = dict(optimizer=dict(lr=2e-3))
+optim_wrapper = dict(optimizer=dict(lr=2e-3), paramwise_cfg=None)

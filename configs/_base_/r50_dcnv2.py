@@ -36,9 +36,16 @@ model = dict(
 optim_wrapper = dict(
     type='OptimWrapper',
     constructor='AutoOptimWrapperConstructor',
-    optimizer=dict(type='AdamW', lr=5e-4, weight_decay=0.05),
-    # At the full rate, one step of Adam can move a sampling point by a pixel.
-    paramwise_cfg=dict(custom_keys=dict(conv_offset=dict(lr_mult=0.1))),
+    optimizer=dict(type='AdamW', lr=5e-4, betas=(0.9, 0.99), weight_decay=0.05),
+    paramwise_cfg=dict(
+        custom_keys=dict(
+            # At the full rate, one step of Adam can move a sampling point by a pixel.
+            conv_offset=dict(lr_mult=0.1),
+            # These start untrained.
+            neck=dict(lr_mult=3),
+            det_head=dict(lr_mult=3),
+        )
+    ),
 )
 # The decay ends with the run, so `train_cfg.max_epochs` alone sets the length.
 param_scheduler = [

@@ -56,6 +56,7 @@ class MixtureSampler(DefaultSampler):
         self.sizes = [len(part) for part in getattr(dataset, 'datasets', [dataset])]
         if len(shares) != len(self.sizes) or min(shares) < 0 or not sum(shares):
             raise ValueError(f'shares must weigh each of {len(self.sizes)} data sets, got {shares}')
+        self.epoch_size = epoch_size
         self.crops_per_image = crops_per_image
         self.num_samples = -(-epoch_size // self.world_size)
         images = -(-self.num_samples // crops_per_image) * self.world_size

@@ -8,7 +8,7 @@ from mmengine import Config, DefaultScope
 from mmengine.runner.checkpoint import CheckpointLoader
 from mmocr.registry import MODELS
 
-from ..compat.safe_load import EXPORTED
+from ..compat.safe_load import meta_of
 from ..config_search import configs_of_type
 from ..datasets.formats.mmocr_json import class_names
 from ..evaluation.metric import SCORE_THR
@@ -26,7 +26,7 @@ def load_checkpoint(name: str | Path, config: Path | None = None) -> Loaded:
     """`config` is a file of the user's own, to take the place of the stored one."""
     checkpoint = CheckpointLoader.load_checkpoint(str(name), 'cpu', logger='silent')
     try:
-        meta = checkpoint.get(EXPORTED) or checkpoint.get('meta') or {}
+        meta = meta_of(checkpoint)
         text = Config.fromfile(config).pretty_text if config else _stored_text(checkpoint, meta)
         sections = read_sections(text)
         with DefaultScope.overwrite_default_scope('mmocr'):

@@ -54,6 +54,8 @@ def _body(out: Path, splits: Collection[str], quads: bool, num_classes: int) -> 
     if num_classes > 1:
         head.append(f'num_classes={num_classes}')
         lines.append(f'_base_.train_dataloader.dataset.pipeline[-1].num_classes = {num_classes}')
+        # Colour may be what tells two classes apart.
+        lines.append('_base_.train_dataloader.dataset.pipeline[2].max_hue = 0')
         lines += [
             f'_base_.{loader}_dataloader.dataset.pipeline[{step}].with_label = True'
             for loader, step in (('train', 1), ('val', 2), ('test', 2))

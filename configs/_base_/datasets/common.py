@@ -5,7 +5,7 @@ train_dataloader = dict(
     num_workers=12,
     pin_memory=True,
     collate_fn=dict(type='collate_crops'),
-    sampler=dict(type='DefaultSampler', shuffle=True),
+    sampler=dict(type='TextCountSampler', shuffle=True),
     dataset=dict(
         type='TextDetDataset',
         ann_file='textdet_train.json',
@@ -13,7 +13,16 @@ train_dataloader = dict(
             # The benchmarks label the stored pixels, not the view that EXIF asks for.
             dict(type='LoadImageFromFile', color_type='color_ignore_orientation'),
             dict(type='LoadOCRAnnotations', with_polygon=True),
-            dict(type='RandomTextCrop', size=640, scale=(0.5, 3.0), max_angle=10, flip_prob=0.5),
+            dict(
+                type='RandomTextCrop',
+                size=640,
+                scale=(0.6, 2.4),
+                max_angle=15,
+                flip_prob=0,
+                max_stretch=1.2,
+                contrast=(0.55, 1.25),
+                max_hue=180,
+            ),
             dict(type='PackTextDetInputs', meta_keys=('img_path', 'ori_shape', 'img_shape')),
             dict(type='DBLabels'),
         ],
