@@ -14,7 +14,7 @@ PYTHON ?= $(firstword $(foreach candidate,$(CANDIDATES),$(call suitable,$(candid
 NO_PYTHON := Python $(VERSION) is needed: run `uv python install $(VERSION)` or get it from \
 	python.org, then try again, with PYTHON=/path/to/python if it is not on PATH
 
-.PHONY: setup demo test gpu-check
+.PHONY: setup demo quick test gpu-check
 
 setup: .venv/installed
 
@@ -31,7 +31,7 @@ endif
 
 data/synthetic/textdet_test.json: | setup
 	rm -f data/synthetic/textdet_train.json
-	.venv/bin/python -m dbnetpp_plugin.datasets.synthetic data/synthetic
+	.venv/bin/dbnetpp synthesize data/synthetic
 
 demo: setup data/synthetic/textdet_test.json
 	.venv/bin/mim train mmocr configs/$(DEMO).py
@@ -45,6 +45,9 @@ test: setup
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 	.venv/bin/pytest
+
+quick: setup
+	.venv/bin/pytest -m 'not slow'
 
 gpu-check: setup
 	.venv/bin/python benchmarks/gpu_check.py

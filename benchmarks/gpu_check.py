@@ -25,7 +25,7 @@ def run(*arguments: object) -> bool:
 
 
 def generate(folder: Path, size: int, count: int) -> None:
-    command = [sys.executable, '-m', 'dbnetpp_plugin.datasets.synthetic', folder]
+    command = [sys.executable, '-m', 'dbnetpp_plugin', 'synthesize', folder]
     options = [f'--size={size}', f'--train={count}', f'--test={count}']
     subprocess.run([*command, *options], check=True, stdout=subprocess.DEVNULL)
     file = folder / 'textdet_train.json'

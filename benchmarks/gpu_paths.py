@@ -20,8 +20,10 @@ from timing import make_sample
 from torch import Tensor, nn
 
 from dbnetpp_plugin import bundled, config_path
-from dbnetpp_plugin.inference.checkpoint import load_checkpoint
-from dbnetpp_plugin.models.fast_inference import fast_network, plain_network, probe_image
+from dbnetpp_plugin.deployment.checkpoint import load_checkpoint
+from dbnetpp_plugin.images.probe import probe_image
+from dbnetpp_plugin.models.fast_inference import fast_network
+from dbnetpp_plugin.models.networks import plain_network
 from dbnetpp_plugin.ops.deform_conv import deform_conv2d
 
 HAS_GPU = torch.cuda.is_available()
@@ -113,17 +115,17 @@ def inference() -> Iterator[Check]:
     pixels = torch.from_numpy(probe_image(256, 320)).permute(2, 0, 1)[None]
     # Enough of one size for a CUDA graph to be recorded and then replayed on new pixels.
     images = [(pixels.roll(9 * shift, 3) - 120.0) / 58 for shift in range(5)]
-    expected = [plain_network(detector)(image) for image in images]
+    expected = [out for image in images for out in plain_network(detector)(image)]
     for name in PRECISIONS:
         network = fast_network(detector.to(DEVICE), name)
-        error = relative_error([network(image.to(DEVICE)) for image in images], expected)
+        error = relative_error([out for i in images for out in network(i.to(DEVICE))], expected)
         yield Check(f"The bundled model's maps, {name}", error, 1e-3 if name == 'float32' else 0.1)
 
 
 def main() -> None:
     MMLogger.get_instance('benchmark', log_level='ERROR')
     # Falling back to the portable path must not pass as agreeing with it.
-    warnings.filterwarnings('error', '.*failed (its|their) check')
+    warnings.filterwarnings('error', '.*failed its check')
     torch.backends.cudnn.allow_tf32 = False
     torch.manual_seed(0)
     print('| Path | Relative error | Limit | |\n|---|--:|--:|---|')

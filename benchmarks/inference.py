@@ -27,9 +27,9 @@ from timing import median_milliseconds
 
 from dbnetpp_plugin import TextDetector
 from dbnetpp_plugin.config_search import configs_of_type
-from dbnetpp_plugin.inference.checkpoint import load_checkpoint
-from dbnetpp_plugin.inference.export import export
-from dbnetpp_plugin.inference.zooming import resize
+from dbnetpp_plugin.deployment.checkpoint import load_checkpoint
+from dbnetpp_plugin.deployment.export import export
+from dbnetpp_plugin.images.resizing import resize
 from dbnetpp_plugin.preparation.frames import read_header
 
 Found = tuple[list[np.ndarray], list[float]]
@@ -58,7 +58,8 @@ def stock(checkpoint: str, short_side: int, operator: str) -> Detect:
     for kind, replacement in {**STOCK_TYPES, 'FastDCNv2': OPERATORS[operator]()}.items():
         for part in configs_of_type(config.model, kind):
             part['type'] = replacement
-    next(configs_of_type(config.test_dataloader, 'Resize'))['scale'] = (4096, short_side)
+    resizing = dict(type='Resize', scale=(4096, short_side), keep_ratio=True)
+    config.test_dataloader.dataset.pipeline[1] = resizing
     inferencer = TextDetInferencer(config, checkpoint)
 
     def detect(files: list[str]) -> list[Found]:
@@ -94,7 +95,7 @@ def contenders(args: argparse.Namespace, folder: Path) -> Iterator[tuple[str, De
             yield 'RapidOCR', rapidocr(args.short_side)
         yield 'The bundled model', ours(None, **size)
         return
-    short_side = args.short_side or load_checkpoint(args.model).settings.short_side
+    short_side = args.short_side or load_checkpoint(args.model).info.scaling.short_side
     yield 'MMOCR', stock(args.model, short_side, args.dcn)
     yield 'Ours, fp32', ours(args.model, precision='float32', **size)
     yield 'Ours, by default', ours(args.model, **size)
@@ -149,7 +150,7 @@ def main() -> None:
     images = [i for i in images if read_header(args.labels.parent / i['img_path']).orientation == 1]
     images = images[:: len(images) // args.count][: args.count] if args.count else images
     files = [str(args.labels.parent / image['img_path']) for image in images]
-    score_thr = TextDetector(args.model).settings.score_thr
+    score_thr = TextDetector(args.model).info.score_thr
     print(f'{len(files)} images, {torch.get_num_threads()} threads')
     print(
         '| Detector | A folder, ms per image | Ratio | Single, ms | Ratio | F | GPU memory, GiB |'

@@ -15,8 +15,8 @@ import numpy as np
 import shapely
 from PIL import ImageOps
 
-from dbnetpp_plugin.datasets.synthetic.fonts import built_in_faces, pick_face
-from dbnetpp_plugin.datasets.synthetic.words import Sheet, random_case, random_word
+from dbnetpp_plugin.synthesis.fonts import built_in_faces, pick_face
+from dbnetpp_plugin.synthesis.words import Sheet, random_case, random_word
 
 SIDE, CELL = 10_000, 250
 

@@ -12,8 +12,8 @@ from mmocr.registry import METRICS, MODELS
 from predictions import Prediction, decode, perfect_map, predict
 from timing import read_samples
 
+from dbnetpp_plugin.deployment.checkpoint import load_checkpoint
 from dbnetpp_plugin.geometry.labels import LabelSettings, is_too_small
-from dbnetpp_plugin.inference.checkpoint import load_checkpoint
 
 STOCK_RATIOS = (1.5, 2, 2.5, 3, 3.5)
 
@@ -50,7 +50,7 @@ def on_perfect_maps(labels: Path) -> None:
 
 def on_real_maps(config_path: str, checkpoint: str) -> None:
     config, predictions = Config.fromfile(config_path), predict(config_path, checkpoint)
-    score_thr = load_checkpoint(checkpoint, Path(config_path)).settings.score_thr
+    score_thr = load_checkpoint(checkpoint, Path(config_path)).info.score_thr
     ours = config.model.det_head.postprocessor
     stock = dict(type='DBPostprocessor', text_repr_type=ours.text_repr_type)
     decoders = {"Stock's defaults": stock}

@@ -102,7 +102,7 @@ def configure(row: Row, args: argparse.Namespace) -> Config:
         config = Config.fromfile(config_path('dbnetpp_r50_dcnv2_totaltext.py'))
         config.train_dataloader.dataset.data_root = args.data_root
         config.default_hooks.fast_paths.update(row.fast_paths)
-        config.train_dataloader.dataset.pipeline[2].size = args.size
+        config.train_dataloader.dataset.crop.size = args.size
         return config
     config = get_config(MMOCR_CONFIG)
     config.load_from = None

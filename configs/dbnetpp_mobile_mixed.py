@@ -1,17 +1,6 @@
 """The bundled model: words and lines in photos and documents, from real and generated images."""
 
-_base_ = ['_base_/mobile.py', '_base_/datasets/common.py']
-
-# In small print, words such as "a" are only this tall.
-min_sidelength = 3
-model = dict(
-    det_head=dict(
-        lines=True,
-        # A page has a hundred times the words of a street photo.
-        module_loss=dict(min_sidelength=min_sidelength, image_balance=0.7),
-        postprocessor=dict(mask_thr=0.35),
-    )
-)
+_base_ = ['_base_/mobile_lines.py', '_base_/datasets/common.py']
 
 photo = dict(max_angle=15, max_stretch=1.2, quarter_turn_prob=0.06, any_angle_prob=0.06)
 page = dict(max_angle=1, max_stretch=1.15, quarter_turn_prob=0.2, any_angle_prob=0.05)
@@ -23,18 +12,11 @@ sources = [
     ('data/pages', 37, False, dict(page, zoom=(0.75, 1.5), text_prob=0.7)),
     ('data/signs', 28, False, dict(sign, zoom=(0.7, 1.5), text_prob=0.7)),
 ]
-load, annotate, _, pack, _ = _base_.train_dataloader.dataset.pipeline
 colours = dict(brightness=0.2, contrast=(0.55, 1.25), max_hue=180)
 datasets = []
 for data_root, _, imply_lines, crop in sources:
-    pipeline = [
-        load,
-        annotate,
-        dict(type='RandomTextCrop', size=512, flip_prob=0, **colours, **crop),
-        dict(pack, meta_keys=('img_path', 'img_shape', 'gt_lines', 'ordered')),
-        dict(type='DBLabels', min_sidelength=min_sidelength, lines=True),
-    ]
-    options = dict(data_root=data_root, imply_lines=imply_lines, pipeline=pipeline)
+    crop = dict(crop, size=512, flip_prob=0, **colours)
+    options = dict(data_root=data_root, imply_lines=imply_lines, crop=crop)
     datasets.append(dict(_base_.train_dataloader.dataset, **options))
 train_dataloader = dict(
     batch_size=32,
@@ -51,11 +33,8 @@ train_cfg = dict(max_iters=10_000, val_interval=10)
 auto_scale_lr = dict(base_batch_size=32)
 randomness = dict(seed=0)
 
-_base_.test_dataloader.dataset.pipeline[1].scale = (4096, 1024)
-_base_.test_dataloader.dataset.update(data_root='data/icdar2015', ann_file='textdet_val.json')
-val_dataloader = _base_.test_dataloader
+val_dataloader = dict(dataset=dict(data_root='data/icdar2015', ann_file='textdet_val.json'))
+resize = dict(short_side=736, long_side=16_384, max_scale=2, passes='adaptive')
+test_dataloader = dict(dataset=dict(val_dataloader['dataset'], resize=resize))
 val_evaluator = test_evaluator = dict(score_thr=0.65)
-# For `dbnetpp detect`: small photos tend to have large text.
-max_zoom = 2
-del photo, page, sign, sources, load, annotate, _, pack, colours, datasets
-del data_root, imply_lines, crop, pipeline, options
+del photo, page, sign, sources, colours, datasets, data_root, _, imply_lines, crop, options, resize

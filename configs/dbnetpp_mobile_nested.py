@@ -3,9 +3,5 @@
 _base_ = '_base_/mobile_demo.py'
 
 model = dict(det_head=dict(nesting_levels=2))
-_base_.train_dataloader.dataset.pipeline[-1].nesting_levels = 2
-
-_base_.train_dataloader.dataset.data_root = 'data/nested'
-_base_.test_dataloader.dataset.data_root = 'data/nested'
-val_dataloader = _base_.test_dataloader
+train_dataloader = val_dataloader = test_dataloader = dict(dataset=dict(data_root='data/nested'))
 val_evaluator = test_evaluator = dict(nesting=True)

@@ -4,6 +4,6 @@ _base_ = 'dbnetpp_r18_dcnv2_td500.py'
 
 load_from = 'model_zoo/dbnetpp_r18_dcnv2_totaltext.safetensors'
 # The lines are long, and run in any direction.
-_base_.train_dataloader.dataset.pipeline[2].update(scale=(0.55, 1.6), any_angle_prob=0.2)
+train_dataloader = dict(dataset=dict(crop=dict(scale=(0.55, 1.6), any_angle_prob=0.2)))
 train_cfg = dict(max_epochs=80, val_interval=20)
 randomness = dict(seed=0)

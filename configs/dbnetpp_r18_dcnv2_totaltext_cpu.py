@@ -10,26 +10,12 @@ model = dict(
 )
 custom_hooks = [*_base_.custom_hooks, dict(type='LateDeformationHook', begin=0.6)]
 
-_base_.train_dataloader.dataset.pipeline[2].update(
-    size=288,
-    scale=(1.3, 3.6),
-    max_angle=15,
-    flip_prob=0,
-    max_stretch=1.2,
-    contrast=(0.55, 1.25),
-    max_hue=180,
+train_dataloader = dict(
+    batch_size=12, num_workers=0, dataset=dict(crop=dict(size=288, scale=(1.3, 3.6)))
 )
-_base_.test_dataloader.dataset.pipeline[1].scale = (4096, 704)
-val_dataloader = _base_.test_dataloader
-train_dataloader = dict(batch_size=12, num_workers=0, sampler=dict(type='TextCountSampler'))
-
+test_dataloader = dict(dataset=dict(resize=dict(short_side=704)))
 optim_wrapper = dict(
-    optimizer=dict(lr=1e-3, betas=(0.9, 0.99)),
-    paramwise_cfg=dict(
-        custom_keys=dict(
-            conv_offset=dict(lr_mult=0.2), neck=dict(lr_mult=3), det_head=dict(lr_mult=3)
-        )
-    ),
+    optimizer=dict(lr=1e-3), paramwise_cfg=dict(custom_keys=dict(conv_offset=dict(lr_mult=0.2)))
 )
 train_cfg = dict(max_epochs=30, val_interval=5)
 default_hooks = dict(checkpoint=dict(minutes=3))

@@ -1,6 +1,6 @@
 """The one-line upgrade: `custom_imports = dict(imports=['dbnetpp_plugin.accelerate'])`.
 
-An unchanged MMOCR config then builds the fast components under their stock names. Its data
+An unchanged MMOCR config then builds the fast components under MMOCR's names. Its data
 pipeline and its postprocessor stay as they are, and so do its detections.
 """
 
@@ -22,7 +22,8 @@ from .models.detector import DBPlusNet
 def _announce(logger: MMLogger) -> None:
     logger.info(
         'dbnetpp_plugin.accelerate: DBNet, FPNC, DBHead, DBModuleLoss and DCNv2 '
-        'are replaced by their fast versions'
+        'are replaced by their fast versions. Unless FPNC has an init_cfg, it is initialised as '
+        'ASFNeck is, which learns faster'
     )
 
 

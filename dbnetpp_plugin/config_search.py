@@ -11,3 +11,13 @@ def configs_of_type(config: Any, kind: str) -> Iterator[dict[str, Any]]:
         config = list(config.values())
     for part in config if isinstance(config, list | tuple) else ():
         yield from configs_of_type(part, kind)
+
+
+def dataset_configs(config: Any, key: str = 'ann_file') -> list[dict[str, Any]]:
+    """Those that set `key`, within a loader's or a data set wrapper's config."""
+    if not isinstance(config, dict):
+        return []
+    if config.get(key) is not None:
+        return [config]
+    parts = config.get('datasets') or [config.get('dataset')]
+    return [leaf for part in parts for leaf in dataset_configs(part, key)]

@@ -1,11 +1,16 @@
-"""Finding files, and writing them whole."""
+"""Finding files, and writing them atomically."""
 
 import os
+import shutil
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-IMAGE_SUFFIXES = ('.jpg', '.jpeg', '.jfif', '.png', '.bmp', '.tif', '.tiff', '.webp', '.gif')
+IMAGE_SUFFIXES = (
+    *('.jpg', '.jpeg', '.jfif', '.png', '.bmp', '.tif', '.tiff', '.webp', '.gif'),
+    *('.avif', '.jp2', '.heic', '.heif', '.ppm', '.pgm'),
+)
 
 
 def reraise(error: Exception) -> None:
@@ -32,15 +37,48 @@ def _is_visible(name: str) -> bool:
 
 
 @contextmanager
-def written_whole(*paths: Path) -> Iterator[list[Path]]:
-    """Yield a stand-in for each path; they take the real names only when all are complete."""
-    parts = [path.with_name(f'.{os.getpid()}.{path.name}') for path in paths]
+def atomic_write(*paths: Path, sync: bool = False) -> Iterator[list[Path]]:
+    """Yield a stand-in for each file or folder; they take the real names when all are complete.
+
+    With `sync` they are on the disk by then, so that they also outlast a power cut.
+    """
+    # The same name on every try, so that killed runs leave no pile of parts.
+    parts = [p.with_name(f'.{zlib.crc32(os.fsencode(p.name)):08x}.part{p.suffix}') for p in paths]
     try:
-        for path in paths:
-            path.parent.mkdir(parents=True, exist_ok=True)
+        for part in parts:
+            part.parent.mkdir(parents=True, exist_ok=True)
+            remove(part)
         yield parts
         for part, path in zip(parts, paths, strict=True):
+            if sync:
+                with part.open('r+b') as file:
+                    os.fsync(file)
             part.replace(path)
     finally:
         for part in parts:
-            part.unlink(missing_ok=True)
+            remove(part)
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def append_line(path: Path, line: str, unless_last: bool = False) -> None:
+    """All of the line or none of it, even on a full disk. `unless_last` makes a retry harmless."""
+    content = f'{line}\n'.encode()
+    with path.open('a+b', buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(0, size - len(content)))
+        tail = file.readall()
+        if unless_last and tail == content:
+            return
+        content = content if tail[-1:] in (b'', b'\n') else b'\n' + content
+        try:
+            while content:
+                content = content[file.write(content) :]
+        except BaseException:
+            file.truncate(size)
+            raise

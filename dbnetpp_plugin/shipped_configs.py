@@ -4,6 +4,8 @@ from difflib import get_close_matches
 from importlib.resources import files
 from pathlib import Path
 
+from .extras import needing
+
 
 def config_path(name: str = '') -> str:
     """Where an installed config lies, for `_base_`; `name` is relative to `configs/`."""
@@ -27,7 +29,8 @@ def write_out(name: str, destination: Path | None = None) -> Path:
     if destination.exists():
         raise FileExistsError(f'{destination} exists; delete it or choose another --out')
 
-    from mmengine import Config  # Slow, and not needed for listing.
+    with needing('stack', 'Writing out a config'):
+        from mmengine import Config
 
     text = Config.fromfile(configs[name], import_custom_modules=False).pretty_text
     destination.parent.mkdir(parents=True, exist_ok=True)

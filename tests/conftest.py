@@ -9,7 +9,7 @@ import torch
 from hypothesis import settings
 
 import dbnetpp_plugin
-from dbnetpp_plugin.datasets.synthetic.splits import write_split
+from dbnetpp_plugin.synthesis.splits import write_split
 
 settings.register_profile('seeded', derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile('seeded')

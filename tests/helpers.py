@@ -19,12 +19,12 @@ from mmengine.structures import InstanceData
 from mmocr.registry import MODELS
 from mmocr.structures import TextDetDataSample
 
-from dbnetpp_plugin.datasets.synthetic.fonts import built_in_faces
-from dbnetpp_plugin.datasets.synthetic.words import Sheet
 from dbnetpp_plugin.geometry.labels import KERNEL, LabelSettings
 from dbnetpp_plugin.geometry.ribbon_decoding import Maps
 from dbnetpp_plugin.geometry.ribbon_labels import Lines, draw_ribbon_labels
 from dbnetpp_plugin.models.line_loss import geometry_targets, line_targets
+from dbnetpp_plugin.synthesis.fonts import built_in_faces
+from dbnetpp_plugin.synthesis.words import Sheet
 
 REPOSITORY = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
@@ -116,7 +116,7 @@ def tiny_config(data_root, work_dir):
             'param_scheduler.0.end': 2,
             'train_cfg.max_epochs': 2,
             'train_dataloader.batch_size': 2,
-            'train_dataloader.dataset.pipeline.2.size': 64,
+            'train_dataloader.dataset.crop.size': 64,
             'default_hooks.checkpoint.interval': 1,
             'default_hooks.logger.interval': 1,
         }

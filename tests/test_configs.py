@@ -21,9 +21,9 @@ def test_every_config_builds_and_takes_a_step(name, data_root, tmp_path):
         for dataset in loader.dataset.get('datasets', [loader.dataset]):
             assert dataset.data_root.removeprefix('data/') in name or 'mixed' in name
             dataset.update(data_root=str(data_root), ann_file='textdet_train.json', indices=2)
-            dataset.pipeline[2].update({'size': 64} if 'size' in dataset.pipeline[2] else {})
+            if 'crop' in dataset:
+                dataset.crop.size = 64
         loader.num_workers = 0
-    assert config.get('val_dataloader') == config.test_dataloader
     config.default_hooks.checkpoint.update(interval=-1, save_last=False)
     runner = runner_for(config, work_dir=str(tmp_path), train_cfg=dict(max_iters=1, val_begin=2))
     runner.train()

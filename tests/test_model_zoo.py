@@ -24,5 +24,5 @@ def test_its_config_tests_it_at_the_size_and_threshold_that_it_carries(zoo_detec
     config.test_dataloader.dataset.update(data_root=str(shared('totaltext')), indices=10)
     runner = runner_for(config, work_dir=str(tmp_path), load_from=str(TOTAL_TEXT))
     assert runner.test()['icdar/hmean'] > 0.6
-    assert runner.test_evaluator.metrics[0].score_thrs == [zoo_detector.settings.score_thr]
-    assert zoo_detector.settings.short_side in config.test_dataloader.dataset.pipeline[1].scale
+    assert runner.test_evaluator.metrics[0].score_thrs == [zoo_detector.info.score_thr]
+    assert zoo_detector.info.scaling.short_side in config.test_dataloader.dataset.pipeline[1].scale

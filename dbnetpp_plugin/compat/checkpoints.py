@@ -1,16 +1,14 @@
-"""Make MMEngine load checkpoints safely and write them whole, and add names for them.
+"""Make MMEngine load checkpoints without running code, and add names for them.
 
-It can go when MMEngine does all three by itself.
+It can go when MMEngine does both by itself.
 """
 
-import os
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlparse
 
 import torch
 from mmengine.runner import checkpoint as upstream
-from mmengine.runner import runner
 
 from .. import bundled
 from .safe_load import load_safely
@@ -58,22 +56,3 @@ def _load_url(
 
 # `https://`, `torchvision://` and `open-mmlab://` all end here.
 upstream.load_url = _load_url
-
-
-def _save_whole(checkpoint: dict[str, Any], filename: str, **storage: Any) -> None:
-    """A local file gets its name only when all of it is on the disk."""
-    if '://' in filename or any(storage.values()):
-        upstream.save_checkpoint(checkpoint, filename, **storage)
-        return
-    path = Path(filename)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # One name a folder, so that killed runs leave no pile of parts.
-    part = path.with_name('checkpoint.part')
-    with part.open('wb') as file:
-        torch.save(checkpoint, file)
-        file.flush()
-        os.fsync(file.fileno())
-    part.replace(path)
-
-
-runner.save_checkpoint = _save_whole

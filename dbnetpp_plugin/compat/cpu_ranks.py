@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 from mmengine.device import get_device
-from mmengine.runner import Runner
+from mmengine.model import MMDistributedDataParallel
 from wrapt import patch_function_wrapper
 
 
@@ -21,15 +21,8 @@ def _start_gloo(start: Callable[..., None], _: None, args: tuple, kwargs: dict[s
         start(*args, **kwargs)
 
 
-@patch_function_wrapper(Runner, 'wrap_model')
-def _wrap_without_device(
-    wrap_model: Callable[..., Any], runner: Runner, args: tuple, kwargs: dict[str, Any]
-) -> Any:
-    if not (runner.distributed and get_device() == 'cpu'):
-        return wrap_model(*args, **kwargs)
-    config, model = args
-    defaults = dict(
-        broadcast_buffers=False,
-        find_unused_parameters=runner.cfg.get('find_unused_parameters', False),
-    )
-    return wrap_model({'device_ids': None, **(config or defaults)}, model)
+@patch_function_wrapper(MMDistributedDataParallel, '__init__')
+def _name_no_device(
+    start: Callable[..., None], _: Any, args: tuple, kwargs: dict[str, Any]
+) -> None:
+    start(*args, **kwargs | (dict(device_ids=None) if get_device() == 'cpu' else {}))

@@ -1,4 +1,4 @@
-"""One clear message, with the command that mends it, for a stack that cannot work.
+"""One clear message, with the command that fixes it, for a stack that cannot work.
 
 It can go when MMOCR's wheel declares the versions that it needs.
 """
@@ -11,6 +11,8 @@ from importlib.util import find_spec
 
 from packaging.specifiers import SpecifierSet
 
+from ..extras import InstallError, explaining_opencv, pip
+
 # Import name: the versions that can work, and what to install otherwise.
 REQUIREMENTS = {
     'mmengine': ('>=0.10.7,<1', 'mmengine==0.10.7'),
@@ -22,13 +24,6 @@ MIM_REQUIREMENTS = ('openmim>=0.3.9', 'openxlab==0.0.11', 'setuptools>=81,<82', 
 _MMCV_DISTRIBUTIONS = ('mmcv', 'mmcv-lite', 'mmcv-full')
 
 
-class StackError(RuntimeError):
-    """Not an ImportError, which MMEngine would replace with advice about PYTHONPATH."""
-
-    def __init__(self, problem: str, command: str) -> None:
-        super().__init__(f'dbnetpp_plugin cannot run: {problem}.\nTo mend it, run:\n    {command}')
-
-
 def check_versions() -> None:
     """Check what is installed without importing any of it."""
     problems = {
@@ -36,27 +31,27 @@ def check_versions() -> None:
         for name, (accepted, _) in REQUIREMENTS.items()
         if (problem := _find_problem(name, accepted))
     }
+    if problems.keys() == REQUIREMENTS.keys() and not any(map(_installed, problems)):
+        raise InstallError('Training needs MMOCR', pip('install', 'dbnetpp_plugin[stack]'))
     if problems:
-        raise StackError('; '.join(problems.values()), _install_command(*problems))
+        raise InstallError('; '.join(problems.values()), _install_command(*problems))
 
 
 @contextmanager
 def explain_import_errors() -> Iterator[None]:
     """Explain the faults of a stack that show only when it is imported."""
     try:
-        yield
+        with explaining_opencv():
+            yield
     except AssertionError as error:
         # mmdet and MMOCR assert each other's and mmcv's versions.
         mmcv = ['mmcv'] if str(error).startswith('MMCV') else []
         command = _install_command(*mmcv, 'mmengine', 'mmdet', 'mmocr')
-        raise StackError(str(error).rstrip('. '), command) from None
+        raise InstallError(str(error).rstrip('. '), command) from None
     except ImportError as error:
         if error.name == '_ext':
             problem = f"mmcv's compiled operators do not fit this PyTorch ({error})"
-            raise StackError(problem, _install_command('mmcv')) from None
-        if error.name == 'cv2':
-            command = _pip('install --force-reinstall --no-deps', 'opencv-python-headless')
-            raise StackError(f'OpenCV does not load ({error})', command) from None
+            raise InstallError(problem, _install_command('mmcv')) from None
         raise
 
 
@@ -83,12 +78,8 @@ def _install_command(*names: str) -> str:
     wanted = [REQUIREMENTS[name][1] for name in names]
     if find_spec('mim') is None:
         wanted += MIM_REQUIREMENTS
-    install = _pip('install', *wanted)
+    install = pip('install', *wanted)
     # The mmcv distributions share their files, so one must never be installed over another.
     if 'mmcv' in names and (present := _installed('mmcv')):
-        return f'{_pip("uninstall -y", *present)} && {install}'
+        return f'{pip("uninstall", "-y", *present)} && {install}'
     return install
-
-
-def _pip(action: str, *requirements: str) -> str:
-    return ' '.join([f'"{sys.executable}" -m pip {action}', *(f'"{r}"' for r in requirements)])

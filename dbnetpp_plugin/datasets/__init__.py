@@ -1,1 +1,5 @@
-"""Data sets, transforms and the synthetic generator."""
+"""The registered data set, transforms and samplers."""
+
+from ..registration import require_mmocr
+
+require_mmocr()

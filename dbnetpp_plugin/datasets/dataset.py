@@ -2,20 +2,22 @@
 
 import gc
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import cv2
-from mmcv.transforms import LoadAnnotations, LoadImageFromFile
 from mmengine.fileio import exists
 from mmengine.logging import print_log
 from mmocr.datasets import OCRDataset
 from mmocr.registry import DATASETS
 
+from ..config_search import configs_of_type
 from ..geometry.implied_lines import imply_lines
 from ..geometry.polygons import as_points
 from ..geometry.ribbon_labels import Lines
-from .random_crop import RandomTextCrop
+from ..model_info import UNITS
+from .image_loading import LoadImage, UnreadableImageError
+from .named_settings import complete_pipeline
 
 _MAX_UNREADABLE_IN_A_ROW = 50
 _LAYOUT = (
@@ -29,17 +31,34 @@ class TextDetDataset(OCRDataset):
     """`OCRDataset`, with its arguments.
 
     Args:
+        crop, resize: The arguments of the pipeline's `RandomTextCrop` and `ResizeForTest`, by name.
+            Those that the pipeline itself gives win.
+        unit: 'line' if the labels are lines, which then also train a model's line branch.
         imply_lines: For upright photos: where an image has no `lines`, derive them and the
             reading direction from its words.
     """
 
     _unreadable_in_a_row = 0
-    # The last image's index, the position of the crop in the pipeline, and what the crop was given.
-    _uncropped: tuple[int, int, dict[str, Any]] | None = None
 
-    def __init__(self, *args: Any, imply_lines: bool = False, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        *args: Any,
+        pipeline: Sequence[Any] = (),
+        crop: dict[str, Any] | None = None,
+        resize: dict[str, Any] | None = None,
+        unit: str = 'word',
+        imply_lines: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        if unit not in UNITS:
+            raise ValueError(f"unit must be 'word' or 'line', got {unit!r}")
+        self.unit = unit
         self.imply_lines = imply_lines
-        super().__init__(*args, **kwargs)
+        steps = complete_pipeline(pipeline or (), dict(crop=crop, resize=resize))
+        for step in configs_of_type(steps, 'LoadImageFromFile'):
+            # Configs keep MMOCR's name, by which its tools and inferencers find the step.
+            step['type'] = LoadImage
+        super().__init__(*args, pipeline=steps, **kwargs)
 
     def full_init(self) -> None:
         # Labels hold no cycles, and looking for some would double the time that SynthText's take.
@@ -73,28 +92,15 @@ class TextDetDataset(OCRDataset):
 
     def prepare_data(self, idx: int) -> Any:
         """None, which makes MMEngine draw another, if a training image cannot be read."""
-        if self._uncropped is not None and self._uncropped[0] == idx:
-            first, results = self._uncropped[1], dict(self._uncropped[2])
-        else:
-            first, results = 0, self.get_data_info(idx)
-        path, transforms = results['img_path'], self.pipeline.transforms
-        for position, transform in enumerate(transforms[first:], first):
-            # Several crops in a row may share one decoding, as the crop alters nothing in place.
-            if isinstance(transform, RandomTextCrop) and _only_load(transforms[:position]):
-                self._uncropped = (idx, position, dict(results))
-            try:
-                results = transform(results)
-            except (OSError, cv2.error) as error:
-                if not isinstance(transform, LoadImageFromFile):
-                    raise
-                return self._skip_unreadable(path, error)
-            if results is None:
-                return None
+        try:
+            results = super().prepare_data(idx)
+        except UnreadableImageError as error:
+            return self._skip_unreadable(*error.args)
         self._unreadable_in_a_row = 0
         return results
 
-    def _skip_unreadable(self, path: str, error: Exception) -> None:
-        problem = f'{path}, listed in {self.ann_file}, cannot be read: {str(error).strip()}'
+    def _skip_unreadable(self, path: str, cause: str) -> None:
+        problem = f'{path}, listed in {self.ann_file}, cannot be read: {cause}'
         if self.test_mode:
             raise OSError(f'The test image {problem}') from None
         self._unreadable_in_a_row += 1
@@ -111,15 +117,11 @@ class TextDetDataset(OCRDataset):
                 raise ValueError(f'an instance of {image["img_path"]} lacks "polygon" or "ignore"')
             if len(instance['polygon']) % 2:
                 raise ValueError(f'a polygon of {image["img_path"]} has an x without its y')
-        if (lines := image.get('lines')) is not None:
+        if self.unit == 'line' or (self.imply_lines and image.get('lines') is None):
+            _add_implied_lines(image, are_lines=self.unit == 'line')
+        elif (lines := image.get('lines')) is not None:
             image['lines'] = _parsed_lines(lines, image['img_path'])
-        elif self.imply_lines:
-            _add_implied_lines(image)
         return image
-
-
-def _only_load(transforms: list[Any]) -> bool:
-    return all(isinstance(each, LoadImageFromFile | LoadAnnotations) for each in transforms)
 
 
 def _parsed_lines(lines: list[dict[str, Any]], path: str) -> Lines:
@@ -129,12 +131,15 @@ def _parsed_lines(lines: list[dict[str, Any]], path: str) -> Lines:
     return Lines.of(polygons, [line.get('ignore', False) for line in lines])
 
 
-def _add_implied_lines(image: dict[str, Any]) -> None:
+def _add_implied_lines(image: dict[str, Any], are_lines: bool) -> None:
     instances = image['instances']
+    ignored = [instance['ignore'] for instance in instances]
     outlines = [as_points(instance['polygon']) for instance in instances]
-    words, ordered, lines, doubtful = imply_lines(outlines, [each['ignore'] for each in instances])
+    words, ordered, lines, doubtful = imply_lines(outlines, ignored)
     if not image.get('ordered'):
         image['ordered'] = ordered
         for instance, word in zip(instances, words, strict=True):
             instance['polygon'] = word.ravel().tolist()
+    if are_lines:
+        lines, doubtful = [i['polygon'] for i in instances if not i['ignore'] and i['polygon']], []
     image['lines'] = Lines.of(lines + doubtful, [False] * len(lines) + [True] * len(doubtful))

@@ -23,7 +23,7 @@ class LabelledSample(TextDetDataSample):
 class DBLabels(BaseTransform):
     """Draw the targets that `DBPlusLoss` would otherwise draw in the training process.
 
-    It goes last, after `PackTextDetInputs`. Its arguments must equal the loss's.
+    It goes last, after `PackTextDetInputs`. A runner gives it the loss's arguments.
     """
 
     def __init__(

@@ -1,1 +1,5 @@
-"""What this plugin adds to MMEngine's runner."""
+"""The hooks, loops, optimiser and metric that MMEngine's runner uses."""
+
+from ..registration import require_mmocr
+
+require_mmocr()

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from mmengine.hooks import CheckpointHook
@@ -10,12 +11,13 @@ from mmengine.registry import HOOKS
 from mmengine.runner import Runner
 from wrapt import ObjectProxy
 
-from ..evaluation.metric import threshold_in
+from ..files import atomic_write
+from .metric import threshold_in
 
 
 @HOOKS.register_module()
 class SafeCheckpointHook(CheckpointHook):
-    """`CheckpointHook` that deletes only after it has saved, and never saves a diverged model.
+    """`CheckpointHook` that saves atomically, deletes only afterwards, and saves no diverged model.
 
     Args:
         minutes: Also save when an epoch ends, if the last checkpoint is this old.
@@ -70,12 +72,12 @@ class SafeCheckpointHook(CheckpointHook):
         if self.max_keep_ckpts > 0 and step in self.keep_ckpt_ids:
             self.keep_ckpt_ids.remove(step)
         self._last_saved = (step, dict(meta))
-        super()._save_checkpoint_with_step(runner, step, meta)
+        super()._save_checkpoint_with_step(_AtomicSaving(runner), step, meta)
 
     def _save_best_checkpoint(self, runner: Runner, metrics: dict[str, float]) -> None:
         if self.save_best and (self._loss is None or self._loss.isfinite()):
             with self._removing_afterwards():
-                super()._save_best_checkpoint(runner, metrics)
+                super()._save_best_checkpoint(_AtomicSaving(runner), metrics)
 
     @contextmanager
     def _removing_afterwards(self) -> Iterator[None]:
@@ -89,6 +91,19 @@ class SafeCheckpointHook(CheckpointHook):
         current = {self.last_ckpt, getattr(self, 'best_ckpt_path', None)}
         for path in deferring._self_paths - current:
             files.remove(path)
+
+
+class _AtomicSaving(ObjectProxy):
+    """A runner whose local checkpoints get their names only when they are on the disk."""
+
+    def save_checkpoint(self, out_dir: str, filename: str, *args: Any, **kwargs: Any) -> None:
+        save = self.__wrapped__.save_checkpoint
+        is_remote = '://' in out_dir or any(args) or kwargs.get('backend_args')
+        if self.rank or is_remote or kwargs.get('file_client_args'):
+            save(out_dir, filename, *args, **kwargs)
+            return
+        with atomic_write(Path(out_dir, filename), sync=True) as (part,):
+            save(str(part.parent), part.name, *args, **kwargs)
 
 
 class _DeferredRemoval(ObjectProxy):

@@ -1,4 +1,4 @@
-"""Half precision, compilation and freezing, each used once it has agreed with the plain path."""
+"""Half precision, compilation and fusion, each used once it has agreed with the plain path."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import torch
 from mmengine.dist import all_gather_object
 from mmengine.hooks import Hook
-from mmengine.model import is_model_wrapper
 from mmengine.registry import HOOKS
 from mmengine.runner import Runner
 from torch import Tensor, nn
 
+from ..fallback import passes_check
 from ..models.fast_inference import fast_network
 from .allocator import keep_freed_memory
+from .components import components_with
 from .optimizer import AutocastOptimWrapper
 
 # Compiling takes minutes, which only this many steps or more can win back.
@@ -39,7 +40,7 @@ class FastPathHook(Hook):
     Args:
         compile: Whether to use `torch.compile`; by default for long runs on CUDA.
         compile_options: Passed to `torch.compile`; `mode='reduce-overhead'` adds CUDA graphs.
-        test_precision: Of validation and testing, which run on a frozen copy of the network;
+        test_precision: Of validation and testing, which run on a fused copy of the network;
             by default the device's fastest.
     """
 
@@ -106,15 +107,14 @@ class FastPathHook(Hook):
             for _ in range(_CALLS_TO_REPLAY):
                 _require_agreement(_step(model, batch, autocast), plain)
 
-        if failure := _failure_on_any_rank(compare):
+        if _passes_on_every_rank(runner, compare, 'torch.compile', 'eager mode'):
+            runner.logger.info(f'Compiled the network and loss in {time.monotonic() - start:.0f} s')
+        else:
             getattr(model, 'compiled_losses', {}).clear()
-            runner.logger.warning(f'torch.compile failed its check, so it stays off: {failure}')
-            return
-        runner.logger.info(f'Compiled the network and loss in {time.monotonic() - start:.0f} s')
 
 
 def _unwrapped(runner: Runner) -> Any:
-    return runner.model.module if is_model_wrapper(runner.model) else runner.model
+    return next(iter(components_with(runner.model, 'det_head')), runner.model)
 
 
 def _check_precision(runner: Runner, model: nn.Module, batch: dict[str, Any]) -> None:
@@ -124,21 +124,16 @@ def _check_precision(runner: Runner, model: nn.Module, batch: dict[str, Any]) ->
     plain = _step(model, few, nullcontext)
     # fp16's small gradients need the scaling that they get in training.
     scale = 256 if wrapper.cast_dtype == torch.float16 else 1
-    if failure := _failure_on_any_rank(
-        lambda: _require_agreement(_step(model, few, wrapper.autocast, scale), plain)
-    ):
-        runner.logger.warning(f'{wrapper.cast_dtype} failed its check, so fp32 runs: {failure}')
+
+    def compare() -> None:
+        _require_agreement(_step(model, few, wrapper.autocast, scale), plain)
+
+    if not _passes_on_every_rank(runner, compare, str(wrapper.cast_dtype), 'fp32'):
         wrapper.cast_dtype = torch.float32
 
 
-def _failure_on_any_rank(check: Callable[[], None]) -> str | None:
-    """All ranks fall back together, as their gradients are averaged."""
-    failure = None
-    try:
-        check()
-    except Exception as error:  # No compiler, no memory, a wrong result: one remedy.
-        failure = str(error) or repr(error)
-    return next(filter(None, all_gather_object(failure)), None)
+def _passes_on_every_rank(runner: Runner, check: Callable[[], None], fast: str, slow: str) -> bool:
+    return passes_check(check, fast, slow, runner.logger.warning, all_gather_object)
 
 
 def _step(

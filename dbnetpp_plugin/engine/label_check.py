@@ -6,12 +6,9 @@ from typing import Any
 
 from mmengine.hooks import Hook
 from mmengine.runner import Runner
-from mmocr.registry import TRANSFORMS
 
-from ..config_search import configs_of_type
 from ..datasets.wrappers import leaf_datasets
 from ..geometry.polygons import as_points, repair_all
-from ..models.sample_labels import require_equal_settings
 
 # Counting all of SynthText would take minutes.
 _MAX_COUNTED_IMAGES = 1000
@@ -37,13 +34,6 @@ class LabelCheckHook(Hook):
                 f'{summary}. Real text needs a polygon of three or more points and "ignore": false.'
             )
         runner.logger.info(f'Labels of {len(counted)} of {len(dataset)} training images: {summary}')
-
-
-def require_matching_labels(runner: Runner) -> None:
-    """Compare each `DBLabels` of the training config with the loss, before any data is read."""
-    loss = next(part for part in runner.model.modules() if hasattr(part, 'label_settings'))
-    for config in configs_of_type(runner.cfg.get('train_dataloader'), 'DBLabels'):
-        require_equal_settings(TRANSFORMS.build(config).settings, loss.label_settings)
 
 
 def _verdicts(dataset: Any, indices: range) -> Iterator[str]:

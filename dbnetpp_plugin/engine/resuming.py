@@ -2,33 +2,53 @@
 
 import re
 import zipfile
+from contextlib import ExitStack
 from pathlib import Path
 
+from mmengine.hooks import Hook
+from mmengine.optim import OptimWrapper
 from mmengine.runner import Runner, find_latest_checkpoint
 from mmengine.runner.checkpoint import CheckpointLoader
 
-from .progress import continuing_by_samples
+from .progress import continuing_by_samples, record_plan
 
 _NUMBERED = re.compile(r'(?:epoch|iter)_(\d+)\.pth')
 
 
-def resume_or_start(runner: Runner) -> None:
-    """Resume this run if it has a checkpoint, even though `load_from` names its first weights."""
+class ResumeHook(Hook):
+    """Resumes a run that has a checkpoint, even though `load_from` names its first weights."""
+
+    def __init__(self) -> None:
+        self._resuming = ExitStack()
+
+    def before_run(self, runner: Runner) -> None:
+        if runner._has_loaded:
+            return
+        # Only training has built its optimiser by now.
+        if not isinstance(runner.optim_wrapper, OptimWrapper):
+            # A test scores the weights that it is given, whatever the config says about resuming.
+            runner._resume = runner._resume and not runner._load_from
+            return
+        record_plan(runner)
+        if runner._resume and (source := _checkpoint_to_resume(runner)):
+            runner._load_from = str(source)
+            # MMEngine loads the checkpoint between this call and `before_train`.
+            self._resuming.enter_context(continuing_by_samples(runner))
+        elif runner._resume:
+            runner.logger.info(f'{runner.work_dir} holds no checkpoint, so the run starts anew')
+            runner._resume = False
+
+    def before_train(self, runner: Runner) -> None:
+        self._resuming.close()
+        runner.optim_wrapper.initialize_count_status(runner.model, runner.iter, runner.max_iters)
+
+
+def _checkpoint_to_resume(runner: Runner) -> Path | str | None:
     work_dir, named = Path(runner.work_dir), runner._load_from
     if named and Path(named).resolve().parent == work_dir.resolve():
-        source = named
-    else:
-        source = last_whole_checkpoint(work_dir)
-        if source is None and named and _is_unfinished_part_of(runner, named):
-            source = named
-    if source is None:
-        runner.logger.info(f'{work_dir} holds no checkpoint to resume, so the run starts anew')
-        runner._resume = False
-        if named:
-            runner.load_checkpoint(named)
-        return
-    with continuing_by_samples(runner):
-        runner.resume(str(source))
+        return named
+    own = last_whole_checkpoint(work_dir)
+    return named if own is None and named and _is_unfinished_part_of(runner, named) else own
 
 
 def last_whole_checkpoint(work_dir: Path) -> Path | str | None:

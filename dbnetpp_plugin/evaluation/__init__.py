@@ -1,1 +1,1 @@
-"""The metric, its protocols, and pictures of what it counts."""
+"""Matching detections with labels, and the scores that follow."""

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
-from mmocr.utils import poly_make_valid
 from numpy.typing import ArrayLike
 
 from ..geometry.layout import nesting_depths
-from ..geometry.polygons import as_points, as_shapes
+from ..geometry.polygons import as_points, as_shapes, overlapping_pairs
 
 
 @dataclass(frozen=True)
@@ -69,19 +68,18 @@ def find_overlaps(
     label_shapes, detection_shapes = np.split(shapes, [len(labels)])
     # A label of one or two points outlines nothing.
     counted_labels = ~np.asarray(ignored, bool) & ~shapely.is_empty(label_shapes)
-    # Mended as MMOCR's metric does it, so that the scores are equal.
+    # Repaired as MMOCR's metric does it, so that the scores are equal.
     for index in np.flatnonzero(~shapely.is_valid(shapes)):
-        shapes[index] = poly_make_valid(shapes[index])
+        valid = shapes[index].buffer(0)
+        shapes[index] = valid if valid.geom_type == 'Polygon' else valid.convex_hull
     detection_areas = shapely.area(detection_shapes)
 
-    pairs = shapely.STRtree(detection_shapes).query(label_shapes, 'intersects')
-    label, detection = pairs[:, np.lexsort(pairs[::-1])]
-    shared = shapely.area(shapely.intersection(label_shapes[label], detection_shapes[detection]))
+    label, detection, shared = overlapping_pairs(label_shapes, detection_shapes)
 
     counted_detections = np.ones(len(detections), bool)
     is_inside = shared > ignore_share * detection_areas[detection]
     counted_detections[detection[is_inside & ~counted_labels[label]]] = False
-    kept = counted_labels[label] & counted_detections[detection] & (shared > 0)
+    kept = counted_labels[label] & counted_detections[detection]
     kept &= label_classes[label] == detection_classes[detection]
     is_inner = np.zeros(len(labels), bool)
     if marks_inner:

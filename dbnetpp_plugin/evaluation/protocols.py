@@ -4,8 +4,6 @@ from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from .overlaps import Overlaps
 
@@ -29,6 +27,10 @@ def match_by_iou(overlaps: Overlaps, threshold: float, maximally: bool = False) 
     close = overlaps.ious > threshold
     labels, detections = overlaps.labels[close], overlaps.detections[close]
     if maximally and len(labels):
+        # Only the registered metric asks for this, and MMOCR brings SciPy.
+        from scipy.sparse import csr_matrix
+        from scipy.sparse.csgraph import maximum_bipartite_matching
+
         partners = maximum_bipartite_matching(csr_matrix((close[close], (labels, detections))))
         detections = np.flatnonzero(partners >= 0)
         labels = partners[detections]

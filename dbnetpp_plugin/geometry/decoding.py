@@ -13,7 +13,7 @@ from .dilation import as_outline, dilate, is_dilation, offset_edges, untangle
 from .instances import Instances
 from .labels import LabelSettings
 from .offsets import adaptive_offsets
-from .polygons import as_points, as_shapes
+from .polygons import as_points, as_shapes, overlapping_pairs
 from .regions import Regions, find_regions
 
 # How far a simpler shape may lie from a kernel, as a share of its dilation.
@@ -133,15 +133,13 @@ class Decoder:
 
 
 def _without_repeats(found: Instances) -> Instances:
-    """Text of a doubtful class or level shows on two maps; the surer one keeps it."""
+    """Text of a doubtful class or level shows on two maps; the higher-scoring one keeps it."""
     shapes = as_shapes(found.outlines)
-    one, other = shapely.STRtree(shapes).query(shapes)
+    one, other, shared = overlapping_pairs(shapes, shapes)
     rank = np.argsort(np.argsort(-found.scores, kind='stable'))
-    is_rival = (found.maps[one] != found.maps[other]) & (rank[one] > rank[other])
-    one, other = one[is_rival], other[is_rival]
-    shared = shapely.area(shapely.intersection(shapes[one], shapes[other]))
-    larger = np.maximum(shapely.area(shapes[one]), shapely.area(shapes[other]))
-    return found.where(~np.isin(np.arange(len(shapes)), one[shared > _REPEAT_SHARE * larger]))
+    is_repeat = (found.maps[one] != found.maps[other]) & (rank[one] > rank[other])
+    is_repeat &= shared > _REPEAT_SHARE * shapely.area([shapes[one], shapes[other]]).max(axis=0)
+    return found.where(~np.isin(np.arange(len(shapes)), one[is_repeat]))
 
 
 def _outlines(

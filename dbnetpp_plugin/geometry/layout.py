@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from .polygons import as_shapes
+from .polygons import as_shapes, overlapping_pairs
 
 _INSIDE_SHARE = 0.5
 
@@ -45,8 +45,7 @@ class MapLayout:
 
 def nesting_depths(shapes: np.ndarray) -> np.ndarray:
     """For each valid polygon, how many larger ones hold over half of it."""
-    inner, outer = shapely.STRtree(shapes).query(shapes)
+    inner, outer, shared = overlapping_pairs(shapes, shapes)
     areas = shapely.area(shapes)
-    inner, outer = (side[areas[inner] < areas[outer]] for side in (inner, outer))
-    shared = shapely.area(shapely.intersection(shapes[inner], shapes[outer]))
-    return np.bincount(inner[shared > _INSIDE_SHARE * areas[inner]], minlength=len(shapes))
+    is_inside = (areas[inner] < areas[outer]) & (shared > _INSIDE_SHARE * areas[inner])
+    return np.bincount(inner[is_inside], minlength=len(shapes))

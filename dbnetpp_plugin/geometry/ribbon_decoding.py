@@ -4,6 +4,7 @@ A kernel tells where a text lies, and the geometry how thick it is, how far it r
 kernel's ends, and which way it reads. Straight text comes back as a rectangle.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -48,6 +49,11 @@ class Maps(NamedTuple):
 
     probability: np.ndarray
     geometry: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, outputs: Sequence[np.ndarray]) -> Maps:
+        """From a network's probability map, and its line map and geometry if it has them."""
+        return cls(outputs[0]) if len(outputs) == 1 else cls(np.vstack(outputs[:2]), outputs[2])
 
 
 class _Pixels(NamedTuple):

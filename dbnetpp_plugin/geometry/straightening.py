@@ -6,6 +6,7 @@ from numpy.polynomial import Chebyshev
 from numpy.typing import ArrayLike
 
 from .polygons import as_points
+from .ribbons import distances_along, resample, sides_of
 
 # An outline that fills this much of its smallest rectangle is straight.
 _STRAIGHT_FILL = 0.8
@@ -18,9 +19,40 @@ _WOBBLE = 0.06
 _MAX_SIDE = 32_000  # OpenCV's remap takes no more.
 
 
-def straighten(image: np.ndarray, polygon: ArrayLike) -> np.ndarray:
-    """The strip keeps the image's scale, and reads from left to right."""
+def straighten(
+    image: np.ndarray, polygon: ArrayLike, margin: float = 0, angle: float | None = 0
+) -> np.ndarray:
+    """The strip keeps the image's scale, and has a `margin` in heights of the text.
+
+    Args:
+        angle: The page's, in degrees clockwise, from which the reading direction is guessed.
+            None for an ordered polygon, which states it.
+    """
     points = as_points(polygon)
+    if angle is None:
+        top, bottom = sides_of(points)
+        line, height = (top + bottom) / 2, float(np.abs(bottom - top).max().clip(1))
+        if len(line) > 2:
+            line = _smoothed(line)
+    else:
+        turn = np.complex64(np.exp(1j * np.radians(angle)))
+        line, height = _guessed_line((points.view(np.complex64) / turn).view(np.float32))
+        line = line * turn
+    ends = np.exp(1j * np.angle(line[[0, -1]] - line[[1, -2]])) * max(margin * height, 1e-3)
+    line = np.r_[line[0] + ends[0], line[1:-1], line[-1] + ends[1]]
+    return _sample(image, line, height * (1 + 2 * margin))
+
+
+def _smoothed(line: np.ndarray) -> np.ndarray:
+    """Each corner would tear the strip, so it is cut off twice."""
+    for _ in range(2):
+        cuts = np.outer(line[:-1], [0.75, 0.25]) + np.outer(line[1:], [0.25, 0.75])
+        line = np.r_[line[0], cuts.ravel(), line[-1]]
+    return line
+
+
+def _guessed_line(points: np.ndarray) -> tuple[np.ndarray, float]:
+    """The centre line of any outline, from left to right or downwards, and the text's height."""
     centre, sides, angle = cv2.minAreaRect(points)
     is_straight = min(sides) < 4 or cv2.contourArea(points) > _STRAIGHT_FILL * sides[0] * sides[1]
     bent = (
@@ -28,9 +60,8 @@ def straighten(image: np.ndarray, polygon: ArrayLike) -> np.ndarray:
     )
     line, height = bent or _axis(complex(*centre), sides, angle)
     step = line[len(line) // 2] - line[len(line) // 2 - 1]
-    if (step.real if abs(step.real) > 0.2 * abs(step) else step.imag) < 0:
-        line = line[::-1]
-    return _sample(image, line, height)
+    is_reversed = (step.real if abs(step.real) > 0.2 * abs(step) else step.imag) < 0
+    return line[::-1] if is_reversed else line, height
 
 
 def _axis(centre: complex, sides: ArrayLike, angle: float) -> tuple[np.ndarray, float]:
@@ -44,10 +75,10 @@ def _axis(centre: complex, sides: ArrayLike, angle: float) -> tuple[np.ndarray, 
 
 def _centre_line(outline: np.ndarray) -> tuple[np.ndarray, float] | None:
     """None for text that is too short to bend."""
-    border = _resample(np.r_[outline, outline[0]], _BORDER_POINTS + 1)[:-1]
+    border = resample(np.r_[outline, outline[0]], _BORDER_POINTS + 1)[:-1]
     middles = _middles(border)
     height = 2 * float(np.median(np.abs(middles[:, None] - border).min(axis=1)))
-    along = _distances_along(middles)
+    along = distances_along(middles)
     # Near its ends the border turns, and the middles wander.
     inner = (along > height / 2) & (along < along[-1] - height / 2)
     if along[-1] < 2.5 * height or inner.sum() <= _MAX_DEGREE:
@@ -62,7 +93,7 @@ def _centre_line(outline: np.ndarray) -> tuple[np.ndarray, float] | None:
         heading = (line[-1] - line[-2]) / abs(line[-1] - line[-2])
         near = border[np.abs(border[:, None] - line).argmin(axis=1) == len(line) - 1]
         line = np.r_[line, line[-1] + heading * ((near - line[-1]) / heading).real.max(initial=0.1)]
-    reach = np.abs(border[:, None] - _resample(line, 512)).min(axis=1)
+    reach = np.abs(border[:, None] - resample(line, 512)).min(axis=1)
     return line, 2 * float(np.percentile(reach, 90))
 
 
@@ -80,20 +111,11 @@ def _middles(border: np.ndarray) -> np.ndarray:
     return (one[best] + other[best]) / 2
 
 
-def _distances_along(line: np.ndarray) -> np.ndarray:
-    return np.r_[0, np.abs(np.diff(line)).cumsum()]
-
-
-def _resample(line: np.ndarray, count: int) -> np.ndarray:
-    along = _distances_along(line)
-    return np.interp(np.linspace(0, along[-1], count), along, line)
-
-
 def _sample(image: np.ndarray, line: np.ndarray, height: float) -> np.ndarray:
     width, rows = (
-        int(np.clip(round(n), 1, _MAX_SIDE)) for n in (_distances_along(line)[-1], height)
+        int(np.clip(round(n), 1, _MAX_SIDE)) for n in (distances_along(line)[-1], height)
     )
-    edges = _resample(line, width + 1)
+    edges = resample(line, width + 1)
     down = 1j * np.diff(edges) / np.abs(np.diff(edges))
     offsets = (np.arange(rows)[:, None] + 0.5) * height / rows - height / 2
     grid = (edges[:-1] + edges[1:]) / 2 + offsets * down

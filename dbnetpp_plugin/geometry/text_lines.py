@@ -8,11 +8,9 @@ import shapely
 
 from .instances import Instances
 from .polygons import as_shapes
-from .reading_order import reading_order
+from .reading_order import direction_of, reading_order, skew_of
 from .ribbon_decoding import LINES, WORDS, as_outlines, start_from_top_left
 from .ribbons import Ribbons, sides_of, turned_round
-
-UNITS = ('word', 'line')
 
 # Between a word and its line.
 _MAX_HEIGHT_RATIO = 4
@@ -21,51 +19,65 @@ _LONG_ASPECT = 5
 
 
 class Text(NamedTuple):
-    """The words and the lines of an image, and the index of each word's line."""
+    """An image's text in reading order.
+
+    Attributes:
+        line_of: The index of each word's line, if the model finds lines.
+        angle: The direction of most of the text, in degrees clockwise from upright.
+    """
 
     words: Instances
     lines: Instances
-    line_of: np.ndarray
+    line_of: np.ndarray | None
+    angle: float
 
     def of(self, unit: str) -> Instances:
         return self.lines if unit == 'line' else self.words
 
 
-def require_unit(unit: str, has_lines: bool) -> None:
-    if unit not in UNITS:
-        raise ValueError(f"unit must be 'word' or 'line', got {unit!r}")
-    if unit == 'line' and not has_lines:
-        raise ValueError(
-            "The unit 'line' needs a model with a line branch, such as the bundled one. "
-            'This model finds only the kind of text that it was trained on.'
-        )
+def arrange(
+    found: Instances, size: tuple[int, int], has_lines: bool = True, score_thr: float = 0
+) -> Text:
+    """The threshold applies after the linking, so that it changes no outline."""
+    if not has_lines:
+        words = found.where(found.scores >= score_thr)
+        angle = skew_of(words.outlines)
+        words = words.take(reading_order(words.outlines, angle, joins=True))
+        return Text(words, found.take(np.zeros(0, int)), None, angle)
+    words, lines, line_of, places = _link(found, size)
+    kept = np.flatnonzero(lines.scores >= score_thr)
+    outlines = lines.take(kept).outlines
+    angle = direction_of(outlines)
+    kept = kept[reading_order(outlines, angle)]
+    ranks = np.zeros(len(lines.scores), int)
+    ranks[kept] = np.arange(len(kept))
+    order = np.lexsort((places, ranks[line_of]))
+    order = order[words.scores[order] >= score_thr]
+    lines = replace(lines.take(kept), maps=np.zeros(len(kept), int))
+    return Text(words.take(order), lines, ranks[line_of[order]], angle)
 
 
-def link(found: Instances, size: tuple[int, int]) -> Text:
-    """From the texts on the maps of WORDS and LINES. A word outside all lines becomes one.
+def _link(
+    found: Instances, size: tuple[int, int]
+) -> tuple[Instances, Instances, np.ndarray, np.ndarray]:
+    """The words, the lines, and each word's line and place along it.
 
-    A word reads as its line does, a straight line grows to hold its words, and a line scores at
-    least as well as they do.
+    A word outside all lines becomes one. A word reads as its line does, a straight line grows to
+    hold its words, and a line scores at least as well as they do.
     """
     words, lines = found.where(found.maps == WORDS), found.where(found.maps == LINES)
-    line_of = np.zeros(0, int)
-    if words.outlines:
-        ribbons = Ribbons(words.outlines)
-        line_of = _owners(ribbons, lines.outlines)
-        is_alone = line_of < 0
-        line_of[is_alone] = len(lines.outlines) + np.arange(is_alone.sum())
-        lines = Instances.join([lines, words.where(is_alone)])
-        np.maximum.at(lines.scores, line_of, words.scores)
-        places, headings = Ribbons(lines.outlines).locate(ribbons.middles, line_of)
-        words = replace(words, outlines=_following(words.outlines, ribbons, headings))
-        lines = replace(lines, outlines=_holding(lines.outlines, words.outlines, line_of, size))
-    order = _order(lines.outlines)
-    lines = replace(lines.take(order), maps=np.zeros(len(order), int))
     if not words.outlines:
-        return Text(words, lines, line_of)
-    line_of = np.argsort(order)[line_of]
-    order = np.lexsort((places.real, line_of))
-    return Text(words.take(order), lines, line_of[order])
+        return words, lines, np.zeros(0, int), np.zeros(0)
+    ribbons = Ribbons(words.outlines)
+    line_of = _owners(ribbons, lines.outlines)
+    is_alone = line_of < 0
+    line_of[is_alone] = len(lines.outlines) + np.arange(is_alone.sum())
+    lines = Instances.join([lines, words.where(is_alone)])
+    np.maximum.at(lines.scores, line_of, words.scores)
+    places, headings = Ribbons(lines.outlines).locate(ribbons.middles, line_of)
+    words = replace(words, outlines=_following(words.outlines, ribbons, headings))
+    lines = replace(lines, outlines=_holding(lines.outlines, words.outlines, line_of, size))
+    return words, lines, line_of, places.real
 
 
 def _owners(words: Ribbons, lines: list[np.ndarray]) -> np.ndarray:
@@ -124,16 +136,3 @@ def _quads(outlines: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     indices = np.flatnonzero([len(outline) == 4 for outline in outlines])
     corners = np.array([outlines[index] for index in indices.tolist()], np.float32)
     return indices, corners.reshape(-1, 8).view(np.complex64)
-
-
-def _order(lines: list[np.ndarray]) -> np.ndarray:
-    """As on the page turned upright, by the direction that most of its text has."""
-    if not lines:
-        return np.zeros(0, int)
-    ribbons = Ribbons(lines)
-    votes = ribbons.directions * ribbons.lengths
-    # Leaving out the texts that run another way, such as a label up the side of a chart.
-    rough = np.exp(1j * np.angle(votes.sum()))
-    main = votes[(ribbons.directions * rough.conj()).real > 0.8].sum()
-    turn = np.complex64(np.exp(-1j * np.angle(main)))
-    return reading_order([(line.view(np.complex64) * turn).view(np.float32) for line in lines])

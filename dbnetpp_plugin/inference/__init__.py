@@ -1,4 +1,1 @@
-"""Detecting text outside MMEngine's runner.
-
-Only `checkpoint`, `export` and `torch_network` import PyTorch and MMOCR, which take seconds.
-"""
+"""Finding text in images. Nothing here needs PyTorch or MMOCR."""

@@ -1,5 +1,5 @@
-"""The network's registry classes.
+"""The registered parts of the network, its loss and its postprocessor."""
 
-Any of these modules may be the first to import MMOCR, which then imports the others while
-it is half initialised. So one that imports MMOCR never takes a name from another that does.
-"""
+from ..registration import require_mmocr
+
+require_mmocr()

@@ -29,8 +29,6 @@ class ASFNeck(FPNC):
             `dict(attention_type='ScaleSpatial')` for the paper's, None for plain DBNet.
     """
 
-    requires_whole_checkpoint = True
-
     def __init__(
         self,
         in_channels: Sequence[int],
@@ -57,8 +55,8 @@ class ASFNeck(FPNC):
     def init_weights(self) -> None:
         """Keep the features' scale, and start every gate half open.
 
-        Stock's start multiplies the features by ten or more, which jams the gates at 0 and 1,
-        where they learn nothing and shut out about half of the levels.
+        MMOCR's initialisation multiplies the features by ten or more, which saturates the sigmoids.
+        They then learn nothing and shut out about half of the levels.
         """
         is_new = not self.is_init
         super().init_weights()

@@ -13,7 +13,7 @@ class DBPlusDataPreprocessor(TextDetDataPreprocessor):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        # Stock swaps channels by a list of indices, whose upload waits for the device.
+        # MMEngine swaps channels by a list of indices, whose upload waits for the device.
         self.swaps_channels = self._channel_conversion  # type: ignore[has-type]
         self._channel_conversion = False
 

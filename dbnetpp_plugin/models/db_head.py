@@ -32,8 +32,6 @@ class DBPlusHead(DBHead):
         lines: Whether to add a `LineBranch`, which its loss and postprocessor are told too.
     """
 
-    requires_whole_checkpoint = True
-
     def __init__(
         self,
         in_channels: int,
@@ -54,6 +52,7 @@ class DBPlusHead(DBHead):
             kwargs[part] = kwargs[part] and _with_layout(kwargs[part], layout)
         if lines:
             kwargs['module_loss'] = loss and _with_lines(kwargs['module_loss'], 'DBPlusLoss')
+            kwargs['postprocessor'] = _with_lines(kwargs['postprocessor'], 'DBPlusPostprocessor')
         super().__init__(in_channels, with_bias, **kwargs)
         self.layout = layout
         self.line_branch = LineBranch(in_channels) if lines else None
@@ -110,6 +109,13 @@ class DBPlusHead(DBHead):
         """P, (N, maps, H, W) even for one map."""
         return fit_to_input(_run_branch(self.binarize, features), size).sigmoid()
 
+    def outputs(self, features: Tensor, size: Size | None) -> tuple[Tensor, ...]:
+        """P, and then the line branch's probability map and geometry, if there is one."""
+        if self.line_branch is None:
+            return (self.probability(features, size),)
+        line_logits, geometry = self.line_branch(features)
+        return self.probability(features, size), line_logits.sigmoid(), geometry
+
     def training_maps(self, features: Tensor, size: Size | None) -> tuple[Tensor, ...]:
         """P's logits, T, B and the line branch's outputs, for an input of that height and width."""
         logits = fit_to_input(_run_branch(self.binarize, features), size).squeeze(1)
@@ -123,6 +129,8 @@ class DBPlusHead(DBHead):
     def predict(self, x: Tensor, batch_data_samples: Samples) -> Samples:
         if self.decodes_binary_map:
             return self._decode(self(x, batch_data_samples, 'both'), batch_data_samples)
+        if self.line_branch is not None:
+            return self.postprocessor([*self.outputs(x, None)], batch_data_samples)
         return super().predict(x, batch_data_samples)
 
     def loss_and_predict(
@@ -138,6 +146,8 @@ class DBPlusHead(DBHead):
 
     def _decode(self, maps: Sequence[Tensor], samples: Samples) -> Samples:
         binary, prob = maps[2], maps[-1]
+        if self.line_branch is not None:
+            return self.postprocessor([prob, maps[3].sigmoid(), maps[4]], samples)
         return self.postprocessor([binary, prob] if self.decodes_binary_map else prob, samples)
 
 

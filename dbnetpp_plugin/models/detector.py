@@ -9,6 +9,8 @@ from mmocr.registry import MODELS
 from mmocr.structures import TextDetDataSample
 from torch import Tensor, nn
 
+from .networks import FromPixels, Network, plain_network
+
 Losses = dict[str, Tensor]
 
 
@@ -18,13 +20,13 @@ class DBPlusNet(DBNet):
 
     Attributes:
         compiled_losses: Compiled versions of `tensor_loss`, by the shape of their input.
-        fast_network: While it is set, `predict` takes P from it.
+        fast_network: While it is set, `predict` runs it in place of the layers.
     """
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.compiled_losses: dict[torch.Size, Callable[[Tensor, Tensor], Losses]] = {}
-        self.fast_network: Callable[[Tensor], Tensor] | None = None
+        self.fast_network: Network | None = None
         # MMEngine's own `to` takes only devices.
         nn.Module.to(self, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
@@ -39,9 +41,23 @@ class DBPlusNet(DBNet):
         return compiled(inputs, loss.stack_labels(data_samples, inputs.shape[2:], inputs.device))
 
     def predict(self, inputs: Tensor, data_samples: Sequence[TextDetDataSample]) -> Any:
+        # `ResizeForTest` hands over the images that need several passes, or tiles.
+        unscaled = [sample.pop('unscaled', None) for sample in data_samples]
+        postprocessor = self.det_head.postprocessor
+        if any(unscaled) and getattr(postprocessor, 'decode_from', None) == 'prob':
+            network = FromPixels(self.fast_network or plain_network(self), self.data_preprocessor)
+            return [
+                postprocessor.find_text(network.predict, *image, sample)
+                if image
+                else self.predict(resized[None], [sample])[0]
+                for resized, sample, image in zip(inputs, data_samples, unscaled, strict=True)
+            ]
         if self.fast_network is None:
             return super().predict(inputs, data_samples)
-        return self.det_head.postprocessor(self.fast_network(inputs).squeeze(1), data_samples)
+        probability, *others = self.fast_network(inputs)
+        return postprocessor(
+            [probability, *others] if others else probability.squeeze(1), data_samples
+        )
 
     def tensor_loss(self, inputs: Tensor, labels: Tensor) -> Losses:
         """The network and its loss as one function of tensors, which never waits for the device."""

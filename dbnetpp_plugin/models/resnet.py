@@ -5,8 +5,9 @@ from typing import Any
 
 from mmcv.cnn import build_conv_layer
 from mmdet.models.backbones.resnet import BasicBlock, ResNet
-from mmengine.runner.checkpoint import CheckpointLoader
 from mmocr.registry import MODELS
+
+from .pretrained import load_pretrained
 
 
 @MODELS.register_module()
@@ -37,24 +38,8 @@ class DeformableResNet(ResNet):
             self._freeze_stages()
 
     def init_weights(self) -> None:
-        """Refuse pretrained weights of another network, of which MMEngine would only warn."""
-        if not (isinstance(self.init_cfg, dict) and self.init_cfg['type'] == 'Pretrained'):
+        if isinstance(self.init_cfg, dict) and self.init_cfg['type'] == 'Pretrained':
+            load_pretrained(self, self.init_cfg, f'ResNet-{self.depth}')
+            self._is_init = True
+        else:
             super().init_weights()
-            return
-        name = self.init_cfg['checkpoint']
-        checkpoint = CheckpointLoader.load_checkpoint(name, map_location='cpu')
-        prefix = f'{self.init_cfg.get("prefix") or ""}'.rstrip('.')
-        weights = {
-            key.removeprefix('module.').removeprefix(f'{prefix}.'): value
-            for key, value in checkpoint.get('state_dict', checkpoint).items()
-        }
-        own = self.state_dict()
-        # Classifiers have no offsets, which start at zero.
-        needed = [k for k in own if 'conv_offset' not in k and 'num_batches_tracked' not in k]
-        if wrong := [k for k in needed if k not in weights or weights[k].shape != own[k].shape]:
-            raise ValueError(
-                f'{name} does not fit ResNet-{self.depth}. '
-                f'Keys that are missing or of another shape: {", ".join(wrong)}'
-            )
-        self.load_state_dict({key: weights.get(key, value) for key, value in own.items()})
-        self._is_init = True

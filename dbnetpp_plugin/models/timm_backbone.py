@@ -5,9 +5,11 @@ from typing import Any
 
 import torch
 from mmengine.model import BaseModule
-from mmengine.runner.checkpoint import CheckpointLoader
 from mmocr.registry import MODELS
 from torch import Tensor, nn
+
+from ..extras import needing
+from .pretrained import load_pretrained
 
 
 class _FullPrecisionOnCpu(nn.Conv2d):
@@ -27,10 +29,9 @@ class TimmBackbone(BaseModule):
         init_cfg: `dict(type='Pretrained', checkpoint='hf://timm/…')` for a classifier's weights.
     """
 
-    requires_whole_checkpoint = True
-
     def __init__(self, name: str, init_cfg: dict[str, Any] | None = None) -> None:
-        import timm  # Slow, and most configs do without it.
+        with needing('train', 'TimmBackbone'):
+            import timm  # Slow, and most configs do without it.
 
         super().__init__(init_cfg)
         # `create_model` also takes addresses, from which it would fetch a definition.
@@ -45,15 +46,9 @@ class TimmBackbone(BaseModule):
                 layer.__class__ = _FullPrecisionOnCpu
 
     def init_weights(self) -> None:
-        if not self.init_cfg:
-            return
-        source = self.init_cfg['checkpoint']
-        checkpoint = CheckpointLoader.load_checkpoint(source, map_location='cpu')
-        weights, own = checkpoint.get('state_dict', checkpoint), self.body.state_dict()
-        if wrong := [k for k in own if k not in weights or weights[k].shape != own[k].shape]:
-            raise ValueError(f'{source} does not fit {self.name}, for one at {wrong[0]}')
-        self.body.load_state_dict({key: weights[key] for key in own})
-        self._is_init = True
+        if self.init_cfg:
+            load_pretrained(self.body, self.init_cfg, self.name)
+            self._is_init = True
 
     def forward(self, images: Tensor) -> Sequence[Tensor]:
         return self.body(images)

@@ -1,12 +1,13 @@
 """The bilinear gather of deformable convolution: the portable path, and the choice of path."""
 
-import warnings
 from collections.abc import Callable
 from importlib.util import find_spec
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
+
+from ..fallback import passes_check
 
 Sampler = Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
 
@@ -67,23 +68,23 @@ def choose_sampler(features: Tensor) -> Sampler:
 
 def checked_triton_sampler(device: torch.device, dtype: torch.dtype, channels: int) -> Sampler:
     """The Triton gather if its values and gradients are right, else the portable one."""
-    try:
-        from .sampling_triton import sample_triton
 
+    def compare() -> None:
         tolerance = _TRITON_TOLERANCE[dtype]
         torch.testing.assert_close(
-            _probe(sample_triton, device, dtype, channels),
+            _probe(_triton_sampler(), device, dtype, channels),
             _probe(sample_portable, device, dtype, channels),
             rtol=tolerance,
             atol=tolerance,
         )
-    except Exception as error:  # No compiler, an old card, a driver fault: all have one remedy.
-        warnings.warn(
-            f'The Triton kernel of FastDCNv2 failed its check on {device} in {dtype}, '
-            f'so the slower portable path runs instead: {error}',
-            stacklevel=2,
-        )
-        return sample_portable
+
+    name = f'The Triton kernel of FastDCNv2, on {device} in {dtype},'
+    return _triton_sampler() if passes_check(compare, name, 'plain PyTorch') else sample_portable
+
+
+def _triton_sampler() -> Sampler:
+    from .sampling_triton import sample_triton
+
     return sample_triton
 
 

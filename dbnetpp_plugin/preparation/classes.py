@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..datasets.formats.base import LabelError
+from ..formats.base import LabelError
 from .collection import Item
 
 # More than this, and the labels hold transcriptions.

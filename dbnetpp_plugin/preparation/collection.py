@@ -10,9 +10,9 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from ..datasets.formats.base import STORED, VIEW, LabelError, Page, Reader, located
-from ..datasets.formats.recognition import FORMATS, READERS, SUFFIXES, recognise
-from ..files import IMAGE_SUFFIXES, walk, written_whole
+from ..files import IMAGE_SUFFIXES, atomic_write, walk
+from ..formats.base import STORED, VIEW, LabelError, Page, Reader, located
+from ..formats.recognition import FORMATS, READERS, SUFFIXES, recognise
 from .frames import Header, evident_frame, read_header, write_copy
 from .pairing import ImageIndex, split_named_by
 
@@ -149,7 +149,7 @@ def _find_image(
         image = image or index.find(label, page.image, split)
         if image is None and page.embedded:
             image = _place_in(out, label, Path(page.image or '').suffix[:5])
-            with written_whole(image) as (part,):
+            with atomic_write(image) as (part,):
                 part.write_bytes(base64.b64decode(page.embedded))
     page.embedded = None
     if image is None:

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Collection
 from pathlib import Path
 
-from ..files import written_whole
+from ..files import atomic_write
 
 _HEADER = '# `dbnetpp prepare` rewrites this file only while it is unedited (checksum {:08x}).\n'
 # MMEngine evaluates `_base_` on its own, so an import at the top would not reach it.
@@ -27,7 +27,7 @@ def write_config(out: Path, splits: Collection[str], quads: bool, num_classes: i
         old = path.read_text(encoding='utf-8', errors='replace')
         if old != _signed(old.partition('\n')[2]):
             return False
-    with written_whole(path) as (part,):
+    with atomic_write(path) as (part,):
         part.write_text(_signed(_body(out, splits, quads, num_classes)), encoding='utf-8')
     return True
 
@@ -53,13 +53,8 @@ def _body(out: Path, splits: Collection[str], quads: bool, num_classes: int) -> 
     head = ["postprocessor=dict(text_repr_type='quad')"] if quads else []
     if num_classes > 1:
         head.append(f'num_classes={num_classes}')
-        lines.append(f'_base_.train_dataloader.dataset.pipeline[-1].num_classes = {num_classes}')
         # Colour may be what tells two classes apart.
-        lines.append('_base_.train_dataloader.dataset.pipeline[2].max_hue = 0')
-        lines += [
-            f'_base_.{loader}_dataloader.dataset.pipeline[{step}].with_label = True'
-            for loader, step in (('train', 1), ('val', 2), ('test', 2))
-        ]
+        lines.append("train_dataloader['dataset']['crop'] = dict(max_hue=0)")
     if head:
         lines.append(f'model = dict(det_head=dict({", ".join(head)}))')
     return '\n'.join(lines) + '\n'

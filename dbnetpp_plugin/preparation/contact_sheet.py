@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..files import written_whole
+from ..files import atomic_write
 from ..geometry.drawing import stroke
 from ..geometry.polygons import as_points
 from .collection import Item
@@ -24,7 +24,7 @@ def write_contact_sheet(items: Sequence[Item], path: Path) -> None:
     tiles = [_tile(item) for item in list(shown.values())[:_TILES]]
     tiles += [np.zeros_like(tiles[0])] * (-len(tiles) % _COLUMNS)
     sheet = np.vstack([np.hstack(tiles[i : i + _COLUMNS]) for i in range(0, len(tiles), _COLUMNS)])
-    with written_whole(path) as (part,):
+    with atomic_write(path) as (part,):
         part.write_bytes(cv2.imencode('.jpg', sheet)[1].tobytes())
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from PIL import ExifTags, Image, ImageOps
 
-from ..datasets.formats.base import STORED, VIEW, LabelError, Page
-from ..files import written_whole
+from ..files import atomic_write
+from ..formats.base import STORED, VIEW, LabelError, Page
 
 _ORIENTATION = ExifTags.Base.Orientation
 _READ_BY_OPENCV = ('BMP', 'JPEG', 'MPO', 'PNG', 'TIFF', 'WEBP')
@@ -68,5 +68,5 @@ def write_copy(source: Path, frame: str, destination: Path) -> None:
     """A JPEG of that frame without EXIF, which every loader reads alike."""
     with open_image(source) as image:
         pixels = (ImageOps.exif_transpose(image) if frame == VIEW else image).convert('RGB')
-    with written_whole(destination) as (part,):
+    with atomic_write(destination) as (part,):
         pixels.save(part, 'JPEG', quality=95, subsampling=0)

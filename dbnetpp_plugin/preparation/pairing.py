@@ -9,8 +9,8 @@ from functools import cache
 from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 
-from ..datasets.formats.base import LabelError
 from ..files import IMAGE_SUFFIXES
+from ..formats.base import LabelError
 
 _LABEL_PREFIX = re.compile('^(poly_)?gt_')
 _SPLIT = re.compile(

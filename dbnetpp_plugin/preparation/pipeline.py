@@ -5,9 +5,9 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from ..datasets.formats.base import located, read_json
-from ..datasets.formats.mmocr_json import class_names, metainfo_for
-from ..files import written_whole
+from ..files import atomic_write
+from ..formats.base import located, read_json
+from ..formats.mmocr_json import class_names, metainfo_for
 from .classes import settle_classes
 from .collection import Item, collect, copy_where_needed, settle_frames
 from .config_file import config_path_in, write_config
@@ -67,7 +67,7 @@ def prepare(
     counts: dict[str, Counter[str]] = {name: Counter() for name in splits}
     sheet = out / 'contact_sheet.jpg'
     write_contact_sheet(items, sheet)
-    with written_whole(*(paths[name] for name in splits)) as parts:
+    with atomic_write(*(paths[name] for name in splits)) as parts:
         for part, (name, members) in zip(parts, splits.items(), strict=True):
             is_held_out = bool(val) and name == 'val'
             metainfo = dict(metainfo_for(classes), source=str(source), held_out=is_held_out)

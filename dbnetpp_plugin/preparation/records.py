@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from ..datasets.formats.base import Instance, rectangle
+from ..formats.base import Instance, rectangle
 from ..geometry.labels import LabelSettings, is_too_small
 from ..geometry.polygons import as_points, repair_all
 from .collection import Item

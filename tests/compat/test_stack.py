@@ -9,20 +9,21 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from dbnetpp_plugin.compat import missing_names, stack
+from dbnetpp_plugin.extras import InstallError
 
 
 def test_missing_packages_get_one_message_with_the_command(monkeypatch):
     monkeypatch.setitem(stack.REQUIREMENTS, 'absent_one', ('', 'absent-one==1'))
     monkeypatch.setitem(stack.REQUIREMENTS, 'absent_two', ('', 'absent-two==2'))
-    with pytest.raises(stack.StackError, match='pip install "absent-one==1" "absent-two==2"'):
+    with pytest.raises(InstallError, match='pip install absent-one==1 absent-two==2'):
         stack.check_versions()
 
 
 def test_an_old_mmcv_is_uninstalled_before_another_is_installed(monkeypatch):
     versions = {'mmcv': {'mmcv-full': '1.7.1'}}
     monkeypatch.setattr(stack, '_installed', lambda name: versions.get(name, {}))
-    expected = r'(?s)mmcv 1\.7\.1 is installed.*uninstall -y "mmcv-full" && .*"mmcv-lite==2\.0\.1"'
-    with pytest.raises(stack.StackError, match=expected):
+    expected = r'(?s)mmcv 1\.7\.1 is installed.*uninstall -y mmcv-full && .*mmcv-lite==2\.0\.1'
+    with pytest.raises(InstallError, match=expected):
         stack.check_versions()
 
 
@@ -35,13 +36,13 @@ def test_an_old_mmcv_is_uninstalled_before_another_is_installed(monkeypatch):
     ],
 )
 def test_faults_that_show_at_import_are_explained(error, remedy):
-    with pytest.raises(stack.StackError, match=remedy), stack.explain_import_errors():
+    with pytest.raises(InstallError, match=remedy), stack.explain_import_errors():
         raise error
 
 
 def test_the_advice_is_what_the_stack_extra_installs():
     declared = [Requirement(line) for line in metadata.requires('dbnetpp_plugin')]
-    extra = {(r.name, r.specifier) for r in declared if 'stack' in str(r.marker)}
+    extra = {(r.name, r.specifier) for r in declared if 'stack' in str(r.marker) and r.specifier}
     advice = [pin for _, pin in stack.REQUIREMENTS.values()] + list(stack.MIM_REQUIREMENTS)
     assert {(r.name, r.specifier) for r in map(Requirement, advice)} == extra
 
@@ -72,6 +73,7 @@ def test_every_imported_library_is_declared():
     declared = {
         canonicalize_name(Requirement(line).name) for line in metadata.requires('dbnetpp_plugin')
     }
+    declared.add('opencv-python')  # MMOCR installs it over the headless one.
     providers = metadata.packages_distributions()
     assert not [
         name

@@ -57,7 +57,7 @@ def test_an_unreadable_test_image_or_whole_set_is_an_error(split, unreadable, co
 
 
 def test_generator_repeats_itself_and_overwrites_nothing(data_root, tmp_path):
-    command = ['python', '-m', 'dbnetpp_plugin.datasets.synthetic', tmp_path]
+    command = ['dbnetpp', 'synthesize', tmp_path]
     run(*command, '--train', 8, '--test', 1, '--size', 160)
     for name in ('textdet_train.json', 'test/00000.jpg'):
         assert (tmp_path / name).read_bytes() == (data_root / name).read_bytes()

@@ -14,7 +14,7 @@ from dbnetpp_plugin.compat.safe_load import load_safely
 @pytest.fixture
 def config(config, monkeypatch):
     """A barely trained model finds nothing, so validation is told which threshold is best."""
-    monkeypatch.setattr('dbnetpp_plugin.evaluation.metric._calibrate', lambda *_: 0.62)
+    monkeypatch.setattr('dbnetpp_plugin.engine.metric._calibrate', lambda *_: 0.62)
     return config
 
 
@@ -43,7 +43,7 @@ def test_the_last_checkpoint_carries_it_everywhere(with_val, tmp_path):
     checkpoint, exported = Path(runner.work_dir, 'epoch_2.pth'), tmp_path / 'a.safetensors'
     cli.main(['export', str(checkpoint), str(exported)])
     for model in (checkpoint, exported):
-        assert TextDetector(model).settings.score_thr == threshold_of_test(with_val, model) == 0.62
+        assert TextDetector(model).info.score_thr == threshold_of_test(with_val, model) == 0.62
     assert threshold_of_test(with_val, checkpoint, test_evaluator__score_thr=0.4) == 0.4
 
 

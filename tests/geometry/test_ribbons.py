@@ -13,14 +13,14 @@ from dbnetpp_plugin.geometry.labels import KERNEL, KERNEL_MASK, LabelSettings, d
 from dbnetpp_plugin.geometry.ribbon_decoding import Maps, decode
 from dbnetpp_plugin.geometry.ribbon_labels import LINE, UNKNOWN, Lines, draw_ribbon_labels
 from dbnetpp_plugin.geometry.ribbons import Ribbons, polygon_of
-from dbnetpp_plugin.geometry.text_lines import link
+from dbnetpp_plugin.geometry.text_lines import arrange
 
 SIZE = (320, 320)
 SETTINGS = LabelSettings(min_sidelength=3, lines=True)
 
 
 def found_in(maps, **options):
-    return link(decode(Decoder(**options), maps), SIZE)
+    return arrange(decode(Decoder(**options), maps), SIZE)
 
 
 def paragraph(height, degrees=0):
@@ -105,7 +105,7 @@ def test_a_word_reads_as_its_line_does():
 def test_any_maps_give_valid_outlines_within_the_image(seed):
     rng = np.random.default_rng(seed)
     blobs = rng.random((2, 9, 11), np.float32).repeat(7, axis=1).repeat(7, axis=2) ** 3
-    text = link(decode(Decoder(), Maps(blobs, rng.normal(1, 1, (6, 16, 20)))), (77, 63))
+    text = arrange(decode(Decoder(), Maps(blobs, rng.normal(1, 1, (6, 16, 20)))), (77, 63))
     for outline in text.words.outlines + text.lines.outlines:
         assert shapely.is_valid(shape_of(outline)) and shapely.is_ccw(shape_of(outline).exterior)
         assert (outline >= 0).all() and (outline <= (77, 63)).all()

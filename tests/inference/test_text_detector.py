@@ -6,7 +6,7 @@ from helpers import printed, run, same_outlines, shared
 from PIL import Image, ImageSequence
 
 from dbnetpp_plugin import TextDetector, bundled, config_path
-from dbnetpp_plugin.inference.images import ImageError
+from dbnetpp_plugin.images.loading import ImageError
 
 
 def test_the_bundled_model_finds_words_in_reading_order(page):
@@ -15,13 +15,13 @@ def test_the_bundled_model_finds_words_in_reading_order(page):
     assert same_outlines(found.polygons, boxes)
     assert found.size == (600, 400) and found.scores.min() > 0.5
     assert found.to_dict().keys() == {'image', 'polygons', 'scores'}
-    assert found.settings.max_zoom == 2 and bundled.WEIGHTS.stat().st_size <= 15e6
+    assert found.info.max_zoom == 2 and bundled.WEIGHTS.stat().st_size <= 15e6
 
 
 @pytest.mark.parametrize('precision', ['float32', 'bfloat16'])
 def test_its_weights_and_its_onnx_file_agree(precision, page, detector):
     in_torch = TextDetector(bundled.NAME, short_side=400, device='cpu', precision=precision)
-    assert in_torch.settings == detector.settings
+    assert in_torch.info == detector.info
     least_iou = 0.99 if precision == 'float32' else 0.85
     assert same_outlines(in_torch(page[0]).polygons, detector(page[0]).polygons, least_iou)
 

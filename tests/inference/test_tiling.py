@@ -7,7 +7,7 @@ from dbnetpp_plugin.geometry.decoding import Decoder
 from dbnetpp_plugin.geometry.instances import Instances
 from dbnetpp_plugin.geometry.layout import MapLayout
 from dbnetpp_plugin.inference import tiling, zooming
-from dbnetpp_plugin.inference.settings import Settings
+from dbnetpp_plugin.model_info import Settings
 
 
 def by_colour(pixels):

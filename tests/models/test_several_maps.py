@@ -11,7 +11,7 @@ from mmocr.registry import METRICS
 from PIL import Image
 
 from dbnetpp_plugin import TextDetector, bundled, cli
-from dbnetpp_plugin.datasets.formats.mmocr_json import metainfo_for
+from dbnetpp_plugin.formats.mmocr_json import metainfo_for
 from dbnetpp_plugin.preparation.pipeline import prepare
 
 HEADLINE, CAPTION, APART = box(10, 10, 180, 70), box(40, 35, 70, 20), box(20, 120, 90, 24)
@@ -197,7 +197,7 @@ def test_from_labelme_through_training_to_detect_and_onnx(page, tmp_path, capsys
     assert len(record['labels']) == 8 and {*record['levels']} == {0}
     assert record['classes'] == [('正文', 'title')[label] for label in record['labels']]
     assert not np.array_equal(Image.open(record['draw']), page[0])
-    assert TextDetector(tmp_path / 'a.onnx').settings.classes == ('正文', 'title')
+    assert TextDetector(tmp_path / 'a.onnx').info.classes == ('正文', 'title')
     for tool in ('labelme', 'ppocrlabel'):
         report = prepare(tmp_path / tool, tmp_path / f'{tool}_data', classes=[])
         assert {*report.classes} == {*record['classes']}

@@ -23,7 +23,7 @@ from mmengine import Config
 from mmocr.registry import DATASETS
 
 from dbnetpp_plugin import cli
-from dbnetpp_plugin.datasets.formats.base import LabelError
+from dbnetpp_plugin.formats.base import LabelError
 from dbnetpp_plugin.preparation.pipeline import prepare
 
 WORD = row(QUAD, 'a')

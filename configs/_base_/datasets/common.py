@@ -9,20 +9,20 @@ train_dataloader = dict(
     dataset=dict(
         type='TextDetDataset',
         ann_file='textdet_train.json',
+        crop=dict(
+            size=640,
+            scale=(0.6, 2.4),
+            max_angle=15,
+            flip_prob=0,
+            max_stretch=1.2,
+            contrast=(0.55, 1.25),
+            max_hue=180,
+        ),
         pipeline=[
-            # The benchmarks label the stored pixels, not the view that EXIF asks for.
+            # The benchmarks label the stored pixels, not the image as displayed.
             dict(type='LoadImageFromFile', color_type='color_ignore_orientation'),
             dict(type='LoadOCRAnnotations', with_polygon=True),
-            dict(
-                type='RandomTextCrop',
-                size=640,
-                scale=(0.6, 2.4),
-                max_angle=15,
-                flip_prob=0,
-                max_stretch=1.2,
-                contrast=(0.55, 1.25),
-                max_hue=180,
-            ),
+            dict(type='RandomTextCrop'),
             dict(type='PackTextDetInputs', meta_keys=('img_path', 'ori_shape', 'img_shape')),
             dict(type='DBLabels'),
         ],
@@ -40,8 +40,8 @@ test_dataloader = dict(
         test_mode=True,
         pipeline=[
             dict(type='LoadImageFromFile', color_type='color_ignore_orientation'),
-            # The limits of the long and the short side.
-            dict(type='Resize', scale=(4096, 800), keep_ratio=True),
+            # Its settings are `test_dataloader.dataset.resize`, which validation follows.
+            dict(type='ResizeForTest'),
             # After resizing, so that the labels stay in the original image's frame.
             dict(type='LoadOCRAnnotations', with_polygon=True),
             dict(
@@ -52,3 +52,7 @@ test_dataloader = dict(
     ),
 )
 val_dataloader = test_dataloader
+
+# For `mim test --tta`.
+tta_model = dict(type='MultiScaleTest')
+tta_pipeline = test_dataloader['dataset']['pipeline']

@@ -1,5 +1,3 @@
 _base_ = 'common.py'
 
-_base_.train_dataloader.dataset.data_root = 'data/ctw1500'
-_base_.test_dataloader.dataset.data_root = 'data/ctw1500'
-val_dataloader = _base_.test_dataloader
+train_dataloader = val_dataloader = test_dataloader = dict(dataset=dict(data_root='data/ctw1500'))

@@ -1,7 +1,8 @@
 _base_ = 'common.py'
 
-_base_.train_dataloader.dataset.data_root = 'data/synthtext'
-# Counting the words of 800,000 images would delay the start.
-_base_.train_dataloader.sampler.type = 'DefaultSampler'
+# Counting the words of 800,000 images, as the usual sampler does, would delay the start.
+train_dataloader = dict(
+    sampler=dict(type='DefaultSampler'), dataset=dict(data_root='data/synthtext')
+)
 # SynthText has no test split.
 val_dataloader = test_dataloader = None

@@ -1,0 +1,69 @@
+"""Turning an exported model's convolutions into int8."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import onnx
+from onnxruntime.quantization import QuantType, quantize_static
+from onnxruntime.quantization.shape_inference import quant_pre_process
+
+from ..files import reraise
+from ..images.loading import read_image
+from ..images.resizing import resize
+from ..inference.inputs import list_images
+from ..inference.onnx_network import OnnxNetwork, as_input
+
+_MAX_IMAGES = 32
+# Calibration holds every activation of an image at once.
+_MAX_SIDE = 512
+_LEAST_AGREEMENT = 0.85
+
+
+def quantize(path: Path, examples: Sequence[Path]) -> float:
+    """Rewrite the file; return the IoU of its text pixels with those of the fp32 model."""
+    exact = OnnxNetwork(path)
+    files = list_images(examples, on_error=reraise).images
+    images = []
+    for file in files[:: -(-len(files) // _MAX_IMAGES)]:
+        pixels = read_image(file)
+        pixels = resize(pixels, exact.info.scaling.first_scale(pixels))
+        top, left = (max(0, side - _MAX_SIDE) // 2 for side in pixels.shape[:2])
+        images.append(pixels[top : top + _MAX_SIDE, left : left + _MAX_SIDE].copy())
+    feeds = map(as_input, images)
+    with tempfile.TemporaryDirectory() as folder:
+        folded = Path(folder, 'folded.onnx')
+        quant_pre_process(path, folded, skip_symbolic_shape=True)
+        quantize_static(
+            folded,
+            path,
+            SimpleNamespace(get_next=lambda: next(feeds, None)),
+            nodes_to_quantize=_wide_layers(onnx.load(folded)),
+            per_channel=True,
+            activation_type=QuantType.QUInt8,
+            # Without VNNI, products of full bytes overflow.
+            reduce_range=True,
+        )
+    rounded, threshold = OnnxNetwork(path), exact.info.decoder.mask_thr
+    both = either = 0
+    for pixels in images:
+        one, other = (network(pixels)[0] > threshold for network in (exact, rounded))
+        both, either = both + int(np.sum(one & other)), either + int(np.sum(one | other))
+    if not either:
+        raise ValueError('Nothing was written: the model finds no text in the images for --int8')
+    if (agreement := both / either) < _LEAST_AGREEMENT:
+        raise ValueError(f'Nothing was written: int8 keeps only {agreement:.0%} of the text pixels')
+    return agreement
+
+
+def _wide_layers(model: onnx.ModelProto) -> list[str]:
+    """Narrow layers, such as offsets, gates and the logits, are cheap and need their precision."""
+    shapes = {tensor.name: tensor.dims for tensor in model.graph.initializer}
+    wide = [
+        node
+        for node in model.graph.node
+        if node.op_type == 'Conv' and shapes.get(node.input[1], [0])[0] > 32
+    ]
+    return [node.name for node in wide] + [n.name for n in model.graph.node if n.op_type == 'Relu']

@@ -1,0 +1,1 @@
+"""Generated images of text with exact outlines, for `dbnetpp synthesize`."""
