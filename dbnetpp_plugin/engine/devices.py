@@ -11,13 +11,13 @@ from mmengine.logging import print_log
 _ADVICE = 'Choose a build of PyTorch for this card and driver at https://pytorch.org/get-started'
 
 
-def check_device(model: torch.nn.Module) -> None:
+def check_device() -> None:
+    """Call this before MMEngine moves the model to the device that it has picked."""
     device = mmengine_devices.get_device()
     if device == 'cuda':
         _require_kernels()
     elif device == 'mps':
         mmengine_devices.DEVICE = 'cpu'
-        model.to('cpu')
         _warn("DBNet++ is not tested on Apple's GPUs (MPS), so it runs on the CPU")
     elif device == 'cpu' and _has_visible_nvidia_gpu():
         _warn(

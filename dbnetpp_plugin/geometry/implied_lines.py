@@ -51,7 +51,7 @@ def imply_lines(outlines: Sequence[np.ndarray], ignored: Sequence[bool]) -> Impl
     ordered = len(valid) == len(words) and not (is_steep & is_real).any()
     # Read the other way, a steep word may continue a line too; such a link is doubtful.
     texts += [turned_round(texts[index]) for index in np.flatnonzero(is_steep)]
-    is_real = np.pad(is_real, (0, is_steep.sum()))
+    is_real = np.pad(is_real, (0, int(is_steep.sum())))
     ribbons, sides = Ribbons(texts), [sides_of(text) for text in texts]
     measures = _joints(ribbons, sides)
     is_clear = _within(measures, _CLEAR) & is_real & is_real[:, None]
@@ -89,7 +89,7 @@ def _span(ribbon: np.ndarray) -> complex:
 
 
 def _is_steep(span: complex) -> bool:
-    return abs(span.real) < np.cos(np.radians(_STEEP_DEGREES)) * abs(span)
+    return abs(span.real) < float(np.cos(np.radians(_STEEP_DEGREES))) * abs(span)
 
 
 def _joints(ribbons: Ribbons, sides: Sequence[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:

@@ -114,7 +114,7 @@ def _cut(boxes: np.ndarray, is_prose: np.ndarray) -> np.ndarray | None:
             inside = _around(boxes, is_prose, (stretches == stretch) & ~crosses, height)
             sides = [inside & (right <= x), inside & (left >= x)]
             if counts[stretch] > best and _are_columns(boxes, is_prose, sides, height):
-                best, outside = counts[stretch], 3 * (middles > middles[inside].mean())
+                best, outside = int(counts[stretch]), 3 * (middles > middles[inside].mean())
                 parts = np.select(sides, [1, 2], outside)
     return parts
 

@@ -106,7 +106,7 @@ def _kernels(
     mask = values > decoder.mask_thr
     count, labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
     places = np.flatnonzero(mask)
-    owners, found = labels.take(places), values.take(places).astype(float)
+    owners, found = labels.take(places).astype(np.intp), values.take(places).astype(float)
     areas = np.bincount(owners, minlength=count)
     scores = np.bincount(owners, found, count) / areas.clip(1)
     is_kept = (areas >= _MIN_PIXELS) & (scores >= decoder.min_text_score)

@@ -32,9 +32,10 @@ def busiest_patches(
             max(0, y - side // 2) : y + side // 2 + 1, max(0, x - side // 2) : x + side // 2 + 1
         ]
         moments = cv2.moments(detail[near])
+        centre = (float(x), float(y))
         if mass := moments['m00']:
-            x, y = near[1].start + moments['m10'] / mass, near[0].start + moments['m01'] / mass
-        left, top = (max(0, round(place / scale) - _PATCH // 2) for place in (x, y))
+            centre = near[1].start + moments['m10'] / mass, near[0].start + moments['m01'] / mass
+        left, top = (max(0, round(place / scale) - _PATCH // 2) for place in centre)
         patch = pixels[top : top + _PATCH, left : left + _PATCH]
         mosaic[row * _PATCH :, column * _PATCH :][: len(patch), : patch.shape[1]] = patch
     return mosaic

@@ -64,7 +64,7 @@ def _is_blank(tile: np.ndarray) -> bool:
 
 def _stacked(upper: Maps, lower: Maps) -> Maps:
     pairs = zip(upper, lower, strict=True)
-    return Maps(*(np.concatenate(pair, axis=1) for pair in pairs if pair[0] is not None))
+    return Maps(*(np.hstack([a, b]) for a, b in pairs if a is not None and b is not None))
 
 
 def _cut_unfinished(maps: Maps, threshold: float) -> Maps:

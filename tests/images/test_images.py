@@ -89,9 +89,9 @@ def png_claiming(side):
 @pytest.mark.parametrize(
     ('content', 'cause'),
     [
-        (b'', 'cannot identify'),
+        (b'', 'not an image'),
         (encoded('JPEG')[:-200], 'truncated'),
-        (encoded('EPS'), 'cannot identify'),
+        (encoded('EPS'), 'not an image'),
         (png_claiming(13_300), '175,000,000'),
         (png_claiming(60_000), '175,000,000'),
         (None, 'No such file'),

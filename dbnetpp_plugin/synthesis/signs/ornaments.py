@@ -29,7 +29,8 @@ def _symbols(size: int) -> ImageFont.FreeTypeFont:
 def pictogram(rng: np.random.Generator, size: float, choices: str = _PICTOGRAMS) -> Mark:
     mask = glyphs(_symbols(max(round(size), 6)), one_of(rng, choices)).mask
     if choices == _PICTOGRAMS and rng.random() < 0.3:
-        tile = panel_shape(rng, *[int(1.4 * max(mask.shape)) + 2] * 2, rng.random() < 0.5)
+        side = int(1.4 * max(mask.shape)) + 2
+        tile = panel_shape(rng, side, side, rng.random() < 0.5)
         top, left = (np.array(tile.shape) - mask.shape) // 2
         window = tile[top : top + mask.shape[0], left : left + mask.shape[1]]
         window[:] = cv2.subtract(window, mask)
