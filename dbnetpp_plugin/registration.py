@@ -34,6 +34,7 @@ _MODULES = (
     'engine.attachment',
     'engine.averaging',
     'engine.fast_paths',
+    'engine.fine_tuning',
     'engine.late_deformation',
     'engine.loss_monitor',
     'engine.optimizer',

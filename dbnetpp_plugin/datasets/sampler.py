@@ -13,11 +13,18 @@ class TextCountSampler(DefaultSampler):
     """`DefaultSampler` that draws an image in proportion to its count of texts, to this `power`.
 
     A crop shows only a few texts, so with equal chances those of a crowded image are seldom seen.
-    An epoch keeps its length, and an image without text counts as having one.
+    An image without text counts as having one. An epoch has `epoch_size` crops, by default as
+    many as there are images.
     """
 
-    def __init__(self, dataset: Any, power: float = 0.7, **kwargs: Any) -> None:
+    def __init__(
+        self, dataset: Any, power: float = 0.7, epoch_size: int | None = None, **kwargs: Any
+    ) -> None:
         super().__init__(dataset, **kwargs)
+        self.epoch_size = epoch_size or len(dataset)
+        if epoch_size:
+            self.num_samples = -(-epoch_size // self.world_size)
+            self.total_size = self.num_samples * self.world_size
         counts = [
             sum(not instance['ignore'] for instance in dataset.get_data_info(index)['instances'])
             for index in range(len(dataset))
@@ -27,7 +34,7 @@ class TextCountSampler(DefaultSampler):
     def __iter__(self) -> Iterator[int]:
         rng = np.random.default_rng([self.seed, self.epoch])
         # Evenly spaced draws give each image its share of every epoch, to within one crop.
-        draws = (np.arange(len(self.weights)) + rng.random()) / len(self.weights)
+        draws = (np.arange(self.epoch_size) + rng.random()) / self.epoch_size
         indices = np.searchsorted(self.weights.cumsum(), draws * self.weights.sum())
         if self.shuffle:
             rng.shuffle(indices)

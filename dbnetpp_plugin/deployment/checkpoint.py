@@ -41,7 +41,10 @@ def load_checkpoint(name: str | Path, config: Path | None = None) -> Loaded:
         metainfo = dict(category=(meta.get('dataset_meta') or {}).get('category', []))
         if (info := stored) is None or config:
             scaling = scaling_of(sections) if config else stated_scaling(sections, str(name))
-            evaluator, calibrated = sections.get('test_evaluator'), getattr(stored, 'score_thr', None)
+            evaluator, calibrated = (
+                sections.get('test_evaluator'),
+                getattr(stored, 'score_thr', None),
+            )
             info = describe(detector.det_head, scaling, evaluator, metainfo, calibrated)
     except Exception as error:  # A constructor can raise anything at a stranger's arguments.
         raise ValueError(f'{name} cannot be used: {error}') from None

@@ -82,6 +82,15 @@ def _as_onnx(loaded: Loaded) -> onnx.ModelProto:
     )
     assert program is not None
     model = program.model_proto
+    # The exporter's notes hold the paths of the user's source files.
+    for part in (
+        model.graph,
+        *model.graph.node,
+        *model.graph.value_info,
+        *model.graph.input,
+        *model.graph.output,
+    ):
+        part.ClearField('metadata_props')
     model.graph.output[0].type.tensor_type.shape.dim[1].dim_value = loaded.info.layout.count
     onnx.helper.set_model_props(model, {ONNX_KEY: loaded.info.to_json()})
     return model

@@ -61,7 +61,9 @@ def scaling_of(config: Any) -> Scaling:
 
 def _measured_scale(transforms: list[Any], height: int, width: int) -> float | None:
     size = (height, width)
-    results: dict[str, Any] = dict(img=np.zeros((*size, 3), np.uint8), img_shape=size, ori_shape=size)
+    results: dict[str, Any] = dict(
+        img=np.zeros((*size, 3), np.uint8), img_shape=size, ori_shape=size
+    )
     for transform in transforms:
         results = transform(results)
     return float(np.ravel(results['scale_factor'])[0]) if 'scale_factor' in results else None

@@ -32,11 +32,13 @@ class StreamingTrainLoop(EpochBasedTrainLoop):
         self,
         runner: Runner,
         dataloader: DataLoader | dict[str, Any],
-        max_epochs: int = 1,
+        max_epochs: int | None = 1,
         max_iters: int | None = None,
         **kwargs: Any,
     ) -> None:
-        super().__init__(runner, dataloader, max_epochs, **kwargs)
+        if max_epochs is None and max_iters is None:
+            raise ValueError('train_cfg needs max_epochs or max_iters')
+        super().__init__(runner, dataloader, max_epochs or 1, **kwargs)
         if not len(self.dataloader):
             raise ValueError('There are too few training images for one batch')
         self.counts_steps = max_iters is not None

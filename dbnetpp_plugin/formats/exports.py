@@ -17,7 +17,9 @@ def labelme_page(record: Record, names: Sequence[str], image: str) -> dict[str, 
         for name, points in zip(names, record['polygons'], strict=True)
     ]
     width, height = record['size']
-    page: dict[str, Any] = dict(version='5.0.0', flags={}, shapes=shapes, imagePath=image, imageData=None)
+    page: dict[str, Any] = dict(
+        version='5.0.0', flags={}, shapes=shapes, imagePath=image, imageData=None
+    )
     return dict(page, imageWidth=width, imageHeight=height)
 
 

@@ -90,7 +90,7 @@ def mask_out(mask: np.ndarray, points: np.ndarray) -> None:
 
 
 def smallness_of(areas: ArrayLike) -> np.ndarray:
-    return np.minimum(255 - np.rint(STEPS_PER_HALVING * np.log2(areas)), 255).clip(1)
+    return np.minimum(255 - np.rint(STEPS_PER_HALVING * np.log2(np.asarray(areas))), 255.0).clip(1)
 
 
 def is_too_small(outline: np.ndarray, min_sidelength: float) -> bool:

@@ -50,7 +50,9 @@ def from_pil(image: Image.Image, exif: bool = True) -> np.ndarray:
             strip = Image.alpha_composite(
                 Image.new('RGBA', strip.size, backdrop), strip.convert('RGBA')
             )
-        pixels[top : top + rows] = np.asarray(strip if strip.mode == 'RGB' else strip.convert('RGB'))
+        pixels[top : top + rows] = np.asarray(
+            strip if strip.mode == 'RGB' else strip.convert('RGB')
+        )
     return pixels
 
 

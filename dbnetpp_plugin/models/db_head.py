@@ -51,7 +51,9 @@ class DBPlusHead(DBHead):
         for part in ('module_loss', 'postprocessor'):
             kwargs[part] = kwargs[part] and _with_layout(kwargs[part], layout)
         if lines:
-            kwargs['module_loss'] = _with_lines(kwargs['module_loss'], 'DBPlusLoss') if loss else None
+            kwargs['module_loss'] = (
+                _with_lines(kwargs['module_loss'], 'DBPlusLoss') if loss else None
+            )
             kwargs['postprocessor'] = _with_lines(kwargs['postprocessor'], 'DBPlusPostprocessor')
         super().__init__(in_channels, with_bias, **kwargs)
         self.layout = layout

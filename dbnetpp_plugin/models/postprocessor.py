@@ -101,7 +101,11 @@ class DBPlusPostprocessor(BaseTextDetPostProcessor):
             )
         with _naming_divergence(data_sample):
             has_lines = self._info.lines
-            found = decode(self.decoder, Maps.of(maps)) if has_lines else self.decoder(maps[-1], maps[0])
+            found = (
+                decode(self.decoder, Maps.of(maps))
+                if has_lines
+                else self.decoder(maps[-1], maps[0])
+            )
         return self._store(found, maps[0].shape[:0:-1], data_sample)
 
     def find_text(

@@ -9,6 +9,7 @@ from mmengine.hooks import Hook
 
 from dbnetpp_plugin import TextDetector, cli
 from dbnetpp_plugin.compat.safe_load import load_safely
+from dbnetpp_plugin.model_info import ModelInfo
 
 
 @pytest.fixture
@@ -27,7 +28,7 @@ def with_val(config, data_root, tmp_path):
 
 
 def threshold_in(path):
-    return load_safely(path)['meta'].get('score_thr')
+    return ModelInfo.from_json(load_safely(path)['meta']['model_info']).score_thr
 
 
 def threshold_of_test(config, checkpoint, **overrides):

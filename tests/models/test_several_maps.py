@@ -71,6 +71,7 @@ def test_settings_that_disagree_fail_when_the_model_is_built(options, message):
 
 def test_labels_that_disagree_are_errors(config):
     with pytest.raises(ValueError, match='Give both the same values'):
+        config.train_dataloader.dataset.pipeline[-1].nesting_levels = 1
         runner_for(config, model__det_head__nesting_levels=2)
     loss = build('DBPlusLoss', num_classes=2)
     with pytest.raises(ValueError, match='with_label=True'):

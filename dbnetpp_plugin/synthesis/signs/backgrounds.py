@@ -23,7 +23,7 @@ _COARSE = 4
 
 
 def crop_photo(rng: np.random.Generator, photos: Sequence[Photo], size: int) -> np.ndarray:
-    path, instances = photos[rng.integers(len(photos))]
+    path, instances = photos[int(rng.integers(len(photos)))]
     photo = _read(path)
     zoom = _reduction(path)
     outlines = [as_points(text['polygon']) / zoom for text in instances]

@@ -221,7 +221,8 @@ def _middle(rng: np.random.Generator, voice: Voice, radius: float) -> list[Mark]
 def _stack(rows: list[Mark], gap: float, align: float) -> list[Mark]:
     """Each row as close below the others as `gap` allows, so that it may nest under an arch."""
     width = max((row.width for row in rows), default=0)
-    skyline, marks, floor = np.full(width, -np.inf), [], -np.inf
+    marks: list[Mark] = []
+    skyline, floor = np.full(width, -np.inf), -np.inf
     for row in rows:
         left = round(align * (width - row.width))
         tops, bottoms = _profile(row)

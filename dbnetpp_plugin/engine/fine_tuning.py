@@ -1,0 +1,91 @@
+"""A short run from trained weights, which ends with the better model and what to do with it."""
+
+import math
+import shlex
+from pathlib import Path
+from typing import Any
+
+import cv2
+from mmengine.device import get_device
+from mmengine.dist import get_world_size
+from mmengine.hooks import Hook
+from mmengine.registry import HOOKS, LOOPS
+from mmengine.runner import Runner
+
+from ..files import atomic_write
+from .train_loop import StreamingTrainLoop
+
+_CPU_BATCH, _GPU_BATCH, _MAX_WORKERS = 8, 16, 8
+# Each ends with a checkpoint, from which `--resume` goes on.
+_EPOCHS = 4
+_BEFORE = 'score_before'
+
+
+@LOOPS.register_module()
+class FineTuneLoop(StreamingTrainLoop):
+    """Trains on this many `crops`, and validates once, at the end.
+
+    A loader's `batch_size` and `num_workers` of None are chosen for the machine.
+    """
+
+    def __init__(
+        self, runner: Runner, dataloader: dict[str, Any], crops: int, **kwargs: Any
+    ) -> None:
+        cores, has_gpu = cv2.getNumberOfCPUs() // get_world_size(), get_device() == 'cuda'
+        # On a CPU, a worker would take its core from the network, which is far slower than it.
+        workers = min(_MAX_WORKERS, max(0, cores - 1) if has_gpu else cores // 8)
+        chosen = dict(batch_size=_GPU_BATCH if has_gpu else _CPU_BATCH, num_workers=workers)
+        loader = chosen | {key: value for key, value in dataloader.items() if value is not None}
+        if loader['sampler']['type'] in ('TextCountSampler', 'MixtureSampler'):
+            loader['sampler'] = dict(epoch_size=math.ceil(crops / _EPOCHS)) | loader['sampler']
+        length = {} if 'max_epochs' in kwargs else dict(max_iters=_steps(crops, loader))
+        super().__init__(runner, loader, **dict(val_interval=10**9) | length | kwargs)
+
+
+def _steps(crops: int, loader: dict[str, Any]) -> int:
+    return _EPOCHS * math.ceil(crops / (_EPOCHS * loader['batch_size'] * get_world_size()))
+
+
+@HOOKS.register_module()
+class KeepBetterHook(Hook):
+    """Validates before training too, and writes the better weights to `best.pth`."""
+
+    priority = 'LOWEST'
+    _score: float | None = None
+
+    def before_train(self, runner: Runner) -> None:
+        if runner.val_loop is not None and not runner.iter:
+            runner.val_loop.run()
+            runner.message_hub.update_info(_BEFORE, self._score)
+            runner.logger.info(f'F before training: {self._score:.4f}')
+            self._save(runner)
+
+    def after_val_epoch(self, runner: Runner, metrics: Any = None) -> None:
+        self._score = next(value for name, value in metrics.items() if name.endswith('/hmean'))
+
+    def after_train(self, runner: Runner) -> None:
+        before, path = runner.message_hub.get_info(_BEFORE), Path(runner.work_dir, 'best.pth')
+        if before is None:
+            self._save(runner)
+            verdict = 'There are no validation images, so the trained weights are not scored'
+        else:
+            if self._score is None:
+                runner.val_loop.run()
+            is_better = self._score >= before
+            kept = 'the trained weights' if is_better else 'the first weights, which are better'
+            verdict = (
+                f'F was {before:.4f} before training and is {self._score:.4f} after. Kept {kept}'
+            )
+            if is_better:
+                self._save(runner)
+        model, exported = shlex.quote(str(path)), shlex.quote(str(path.with_suffix('.onnx')))
+        runner.logger.info(
+            f'{verdict}. To use them:\n    dbnetpp detect IMAGES --model {model}\n'
+            f'    dbnetpp export {model} {exported}'
+        )
+
+    def _save(self, runner: Runner) -> None:
+        if runner.rank == 0:
+            with atomic_write(Path(runner.work_dir, 'best.pth'), sync=True) as (part,):
+                nothing_else = dict(save_optimizer=False, save_param_scheduler=False)
+                runner.save_checkpoint(str(part.parent), part.name, **nothing_else)
