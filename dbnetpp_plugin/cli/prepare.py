@@ -26,6 +26,12 @@ def add_parser(commands: Any) -> ArgumentParser:
         help='whether EXIF-rotated photos are labelled as stored, or as a viewer shows them',
     )
     add('--classes', nargs='*', metavar='NAME', help="keep the labels' classes, in this order")
+    add(
+        '--model',
+        choices=('mobile', 'r18', 'r50'),
+        default='mobile',
+        help='fine-tune the bundled model (the default), or train a ResNet, which needs a GPU',
+    )
     add('--keep-unlabelled', action='store_true', help='take images without labels to have no text')
     add('--overwrite', action='store_true', help='replace splits that came from another source')
     return parser

@@ -16,6 +16,7 @@ from . import (
     synthtext,
     td500,
     totaltext,
+    wildreceipt,
 )
 from .base import LabelError, Reader, located, numbered_lines
 from .matlab import variable_names
@@ -27,6 +28,7 @@ READERS = (
     ctw1500.TEXT_READER,
     mlt.READER,
     totaltext.OFFICIAL_READER,
+    wildreceipt.READER,
     paddle.READER,
     td500.READER,
     icdar.READER,

@@ -141,7 +141,7 @@ def _noting(errors: list[str]) -> Iterator[None]:
 def _find_image(
     label: Path, reader: Reader, page: Page, index: ImageIndex, out: Path
 ) -> Item | None:
-    is_list = reader.format in ('coco', 'mmocr', 'paddle')
+    is_list = reader.format in ('coco', 'mmocr', 'paddle', 'wildreceipt')
     split = (is_list and split_named_by(label.stem)) or index.split_of(label)
     with located(label):
         # LabelMe keeps the old path when a picture and its labels are renamed together.

@@ -27,6 +27,7 @@ def prepare(
     images: Path | None = None,
     frame: str | None = None,
     classes: list[str] | None = None,
+    model: str = 'mobile',
     keep_unlabelled: bool = False,
     overwrite: bool = False,
 ) -> Report:
@@ -86,7 +87,7 @@ def prepare(
     quads = not any(count['not quads'] for count in counts.values()) and all(
         map(_has_only_quads, kept.values())
     )
-    is_config_new = write_config(out, by_split.keys(), quads, len(classes))
+    is_config_new = write_config(out, by_split.keys(), quads, len(classes), model)
     config = config_path_in(out)
     written = [*(paths[name] for name in splits), sheet, *[config] * is_config_new]
     return Report(

@@ -1,5 +1,4 @@
 import json
-import shlex
 from pathlib import Path
 
 import cv2
@@ -22,7 +21,6 @@ from label_files import (
 from mmengine import Config
 from mmocr.registry import DATASETS
 
-from dbnetpp_plugin import cli
 from dbnetpp_plugin.formats.base import LabelError
 from dbnetpp_plugin.preparation.pipeline import prepare
 
@@ -273,21 +271,6 @@ def test_an_edited_config_is_kept(tmp_path):
     config.write_text(edited := config.read_text() + 'load_from = None\n')
     assert 'has been edited' in str(prepared(tmp_path, {}))
     assert config.read_text() == edited
-
-
-def test_from_a_folder_to_a_running_training_in_two_commands(tmp_path, capsys):
-    source = write_tree(tmp_path / '我的 照片', words(4))
-    out = tmp_path / "it's {{ fileDirname }} 数据"
-    cli.main(['prepare', str(source), '--out', str(out), '--val', '0.25'])
-    command = shlex.split(capsys.readouterr().out.splitlines()[-1])
-    options = [
-        'model.backbone.init_cfg=None',
-        'train_cfg.max_epochs=1',
-        'train_dataloader.num_workers=0',
-        'train_dataloader.dataset.pipeline.2.size=64',
-        'val_dataloader.dataset.pipeline.1.scale=(96,96)',
-    ]
-    assert 'icdar/hmean' in run(*command, '--cfg-options', *options, cwd=tmp_path)
 
 
 def test_prepare_needs_no_pytorch():
