@@ -1,7 +1,7 @@
 """Precision, recall and F of text detection."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,21 +9,19 @@ import numpy as np
 import torch
 from mmengine.evaluator import BaseMetric
 from mmengine.logging import print_log
-from mmocr.evaluation.functional import compute_hmean
 from mmocr.registry import METRICS
 
 from ..evaluation.diagnosis import explain_low_score
 from ..evaluation.overlaps import Overlaps, find_overlaps
-from ..evaluation.protocols import Credit, match_by_deteval, match_by_iou
+from ..evaluation.protocols import Protocol, match_by_deteval, match_by_iou
+from ..evaluation.scores import TIGHT_IOU, best_of, count_classes, score, score_class, score_nesting
+from ..evaluation.scores import calibrate as _calibrate
 from ..formats.mmocr_json import class_names
 from ..models.sample_labels import classes_of
-
-Protocol = Callable[[Overlaps], Credit]
 
 # The threshold's name among the figures of a validation.
 SCORE_THR = 'score_thr'
 _UNCALIBRATED = 0.5
-_CANDIDATES = np.arange(30, 96, 2) / 100
 _NEAR_ZERO = 0.05
 
 
@@ -31,8 +29,9 @@ _NEAR_ZERO = 0.05
 class TextDetMetric(BaseMetric):
     """MMOCR's `HmeanIOUMetric`, with its arguments, at one fixed score threshold.
 
-    It reports `hmean` (F), `precision`, `recall`, and `hmean_75`, the F at IoU 0.75. Where
-    predictions have classes, a match needs the right one, and each class gets its own figures.
+    It reports `hmean` (F), `precision` and `recall`. The IoU protocol adds `hmean_75`, the F at
+    IoU 0.75. Where predictions have classes, a match needs the right one, and each class gets its
+    own figures.
 
     Args:
         pred_score_thrs: As in MMOCR, report the best of `np.arange(**pred_score_thrs)` instead.
@@ -68,7 +67,7 @@ class TextDetMetric(BaseMetric):
         self.match: Protocol = (
             partial(by_iou, threshold=match_iou_thr) if protocol == 'iou' else match_by_deteval
         )
-        self._match_tightly = partial(by_iou, threshold=0.75)
+        self._match_tightly = partial(by_iou, threshold=TIGHT_IOU) if protocol == 'iou' else None
         self.ignore_precision_thr = ignore_precision_thr
         self.nesting = nesting
         self.is_fixed = score_thr is not None or bool(pred_score_thrs)
@@ -95,18 +94,19 @@ class TextDetMetric(BaseMetric):
         )
 
     def process(self, data_batch: Any, data_samples: Sequence[Mapping[str, Any]]) -> None:
-        # One result an image, so that MMEngine can drop the repeats that even out the ranks.
+        # One result per image, so that MMEngine can drop the repeats that even out the ranks.
         self.results += [self.overlaps(sample) for sample in data_samples]
 
     def compute_metrics(self, results: list[Overlaps]) -> dict[str, float]:
         chosen = _calibrate(results, self.match) if self.calibrates else None
         if chosen is not None:
             self.use_threshold(chosen)
-        threshold, metrics = _best(results, self.match, self.score_thrs)
-        metrics['hmean_75'] = _score(results, self._match_tightly, threshold)['hmean']
+        threshold, metrics = best_of(results, self.match, self.score_thrs)
+        if self._match_tightly:
+            metrics['hmean_75'] = score(results, self._match_tightly, threshold)['hmean']
         metrics |= self._score_classes(results, threshold)
         if self.nesting:
-            metrics |= _score_nesting(results, self.match, threshold)
+            metrics |= score_nesting(results, self.match, threshold)
         if chosen is not None:
             metrics[SCORE_THR] = chosen
         elif len(self.score_thrs) > 1:
@@ -115,7 +115,7 @@ class TextDetMetric(BaseMetric):
             print_log(
                 f'F is {metrics["hmean"]:.4f} at the score threshold {threshold:g}. Advice only, '
                 f'tuned on this very set: score_thr={advised:g} gives '
-                f'{_score(results, self.match, advised)["hmean"]:.4f}',
+                f'{score(results, self.match, advised)["hmean"]:.4f}',
                 'current',
             )
         if metrics['hmean'] < _NEAR_ZERO or not any(r.counted_labels.any() for r in results):
@@ -124,15 +124,12 @@ class TextDetMetric(BaseMetric):
         return metrics
 
     def _score_classes(self, images: list[Overlaps], threshold: float) -> dict[str, float]:
-        classes = [np.r_[image.label_classes, image.detection_classes] for image in images]
-        count = 1 + int(np.concatenate([[0], *classes]).max())
+        count = count_classes(images)
         names = class_names(self.dataset_meta, count) if count > 1 else []
         return {
             f'{name}/{figure}': value
             for label, name in enumerate(names)
-            for figure, value in _score(
-                [image.of_class(label) for image in images], self.match, threshold
-            ).items()
+            for figure, value in score_class(images, self.match, threshold, label).items()
         }
 
 
@@ -147,56 +144,6 @@ def _classes(sample: Mapping[str, Any]) -> tuple[np.ndarray, np.ndarray] | None:
     if sample.get('num_classes', 2 if 'labels' in labels else 1) == 1 or 'labels' not in detections:
         return None
     return _as_array(classes_of(labels)), _as_array(detections['labels'])
-
-
-def _score_nesting(images: list[Overlaps], match: Protocol, threshold: float) -> dict[str, float]:
-    """A detection that matches inner text does not count against the outer text."""
-    counts = np.zeros(5)
-    for image in images:
-        image = image.scoring_at_least(threshold)
-        found, inner = match(image).labels, image.is_inner
-        outer = image.counted_labels & ~inner
-        counts += [
-            *map(np.sum, (found[inner], inner, found[outer], outer, image.counted_detections))
-        ]
-    inner_found, inner_labels, outer_found, outer_labels, detections = counts.tolist()
-    return {
-        'inner/recall': inner_found / max(inner_labels, 1),
-        'outer/hmean': 2 * outer_found / max(outer_labels + detections - inner_found, 1),
-    }
-
-
-def _calibrate(images: list[Overlaps], match: Protocol) -> float | None:
-    """The threshold with the best F, or None if nothing is found at any.
-
-    Its neighbours count too, and a tie goes to the middle, so that a lucky word does not decide.
-    """
-    hmeans = [_score(images, match, threshold)['hmean'] for threshold in _CANDIDATES]
-    smoothed = np.convolve(np.pad(hmeans, 1, 'edge'), [1, 2, 1], 'valid')
-    best = _CANDIDATES[smoothed == smoothed.max()]
-    return float(best[len(best) // 2]) if smoothed.any() else None
-
-
-def _best(
-    images: list[Overlaps], match: Protocol, thresholds: np.ndarray
-) -> tuple[float, dict[str, float]]:
-    scored = ((threshold, _score(images, match, threshold)) for threshold in thresholds)
-    return max(scored, key=lambda candidate: candidate[1]['hmean'])
-
-
-def _score(images: list[Overlaps], match: Protocol, threshold: float) -> dict[str, float]:
-    """Counts are pooled over the images."""
-    recalled = correct = 0.0
-    labels = detections = 0
-    for image in images:
-        image = image.scoring_at_least(threshold)
-        credit = match(image)
-        recalled += float(credit.labels.sum())
-        correct += float(credit.detections.sum())
-        labels += int(image.counted_labels.sum())
-        detections += int(image.counted_detections.sum())
-    recall, precision, hmean = compute_hmean(recalled, correct, labels, detections)
-    return dict(hmean=hmean, precision=precision, recall=recall)
 
 
 def threshold_in(metrics: dict[str, float]) -> float | None:

@@ -11,16 +11,8 @@ from mmocr.engine import VisualizationHook
 from mmocr.registry import HOOKS
 
 from ..datasets.wrappers import leaf_datasets
-from ..geometry.drawing import scale_of, stroke, write_key
+from ..evaluation.verdicts import Verdicts, draw_verdicts, verdicts_of
 from .metric import TextDetMetric
-
-# RGB, and apart in brightness too.
-COLOURS = {
-    'hit': (0, 230, 0),
-    'miss': (255, 0, 0),
-    'false alarm': (255, 200, 0),
-    'ignored': (150, 150, 150),
-}
 
 
 @HOOKS.register_module()
@@ -44,7 +36,7 @@ class MatchPicturesHook(VisualizationHook):
         load = leaf_datasets(loop.dataloader.dataset)[0].pipeline.transforms[0]
         for sample in samples:
             image = load(dict(img_path=sample.img_path))['img'].astype(np.uint8)
-            picture = draw_verdicts(image[..., ::-1], verdicts(metric, sample.to_dict()))
+            picture = draw_verdicts(image[..., ::-1], _verdicts(metric, sample.to_dict()))
             name = Path(sample.img_path).stem
             if self.show:
                 runner.visualizer.show(picture, name, self.wait_time)
@@ -55,29 +47,7 @@ class MatchPicturesHook(VisualizationHook):
                     backend.add_image(name, picture, step * runner.world_size + runner.rank)
 
 
-def verdicts(metric: TextDetMetric, sample: dict[str, Any]) -> dict[str, list[np.ndarray]]:
-    """The polygons to draw in each of `COLOURS`."""
+def _verdicts(metric: TextDetMetric, sample: dict[str, Any]) -> Verdicts:
     overlaps = metric.overlaps(sample).scoring_at_least(metric.score_thrs[0])
-    credit = metric.match(overlaps)
     labels, detections = (sample[f'{kind}_instances']['polygons'] for kind in ('gt', 'pred'))
-    chosen = {
-        'hit': (detections, credit.detections > 0),
-        'miss': (labels, overlaps.counted_labels & (credit.labels == 0)),
-        'false alarm': (detections, overlaps.counted_detections & (credit.detections == 0)),
-        'ignored': (labels, ~overlaps.counted_labels),
-    }
-    return {
-        verdict: [polygons[index] for index in np.flatnonzero(mask)]
-        for verdict, (polygons, mask) in chosen.items()
-    }
-
-
-def draw_verdicts(image: np.ndarray, polygons: dict[str, list[np.ndarray]]) -> np.ndarray:
-    """An RGB picture of the image's size, with the counts in a corner as its key."""
-    picture = np.array(image, order='C')
-    for row, (verdict, colour) in enumerate(COLOURS.items()):
-        for polygon in polygons[verdict]:
-            stroke(picture, polygon, colour, round(1.5 * scale_of(picture)))
-        if polygons[verdict]:
-            write_key(picture, row, f'{verdict}: {len(polygons[verdict])}', colour)
-    return picture
+    return verdicts_of(overlaps, metric.match(overlaps), labels, detections)

@@ -35,7 +35,7 @@ class Overlaps:
     def scoring_at_least(self, threshold: float) -> Overlaps:
         return self._counting(self.counted_labels, self.scores >= threshold)
 
-    def of_class(self, label: int) -> Overlaps:
+    def of_class(self, label: int | str) -> Overlaps:
         return self._counting(self.label_classes == label, self.detection_classes == label)
 
     def _counting(self, labels: np.ndarray, detections: np.ndarray) -> Overlaps:
@@ -55,7 +55,7 @@ def find_overlaps(
     ignored: ArrayLike,
     detections: Sequence[ArrayLike],
     scores: ArrayLike,
-    ignore_share: float,
+    ignore_share: float = 0.5,
     classes: tuple[np.ndarray, np.ndarray] | None = None,
     marks_inner: bool = False,
 ) -> Overlaps:

@@ -1,6 +1,7 @@
 """The rules that turn overlaps into credit for labels and detections."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,10 @@ class Credit(NamedTuple):
         return cls(np.zeros(len(overlaps.label_areas)), np.zeros(len(overlaps.scores)))
 
 
-def match_by_iou(overlaps: Overlaps, threshold: float, maximally: bool = False) -> Credit:
+type Protocol = Callable[[Overlaps], Credit]
+
+
+def match_by_iou(overlaps: Overlaps, threshold: float = 0.5, maximally: bool = False) -> Credit:
     """One-to-one matches above the threshold: first come, first served, or as many as can be."""
     credit = Credit.none(overlaps)
     close = overlaps.ious > threshold

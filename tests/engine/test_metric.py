@@ -58,8 +58,8 @@ def test_equals_hmean_iou_metric(images, strategy, match_iou_thr, ignore_precisi
         ignore_precision_thr=ignore_precision_thr,
         pred_score_thrs=sweep,
     )
-    ours, stock = evaluate(*images, **options), evaluate(*images, kind='HmeanIOUMetric', **options)
-    assert {key: ours[key] for key in stock} == pytest.approx(stock)
+    ours, mmocrs = evaluate(*images, **options), evaluate(*images, kind='HmeanIOUMetric', **options)
+    assert {key: ours[key] for key in mmocrs} == pytest.approx(mmocrs)
 
 
 def test_f_comes_first_at_a_fixed_threshold_and_the_best_is_only_advice(logged):
@@ -98,6 +98,7 @@ def test_deteval(labels, detections, recall, precision):
     assert (metrics['deteval/recall'], metrics['deteval/precision']) == pytest.approx(
         (recall, precision)
     )
+    assert list(metrics) == ['deteval/hmean', 'deteval/precision', 'deteval/recall']
 
 
 @pytest.mark.parametrize(

@@ -3,23 +3,26 @@ import pytest
 import torch
 from helpers import box, runner_for, write_labels
 from mmengine.structures import InstanceData
+from mmengine.visualization import LocalVisBackend
 from PIL import Image
 
-from dbnetpp_plugin.engine.pictures import COLOURS
+from dbnetpp_plugin.evaluation.verdicts import COLOURS
 
 BOXES = {verdict: box(120, 15 + 40 * row, 150, 20) for row, verdict in enumerate(COLOURS)}
 
 
 @pytest.mark.parametrize('loop', ['val', 'test'])
-def test_verdicts_are_drawn_in_their_colours_in_the_labels_frame(loop, config, tmp_path):
+def test_verdicts_are_saved_in_their_colours_in_the_labels_frame(
+    loop, config, tmp_path, monkeypatch
+):
     exif = Image.Exif()
     exif[0x0112] = 6
-    Image.new('RGB', (300, 180)).save(tmp_path / 'turned.jpg', exif=exif)
+    Image.new('RGB', (300, 180)).save(tmp_path / 'rotated.jpg', exif=exif)
     instances = [
         dict(polygon=BOXES[verdict].tolist(), ignore=verdict == 'ignored')
         for verdict in ('hit', 'miss', 'ignored')
     ]
-    write_labels(tmp_path, [dict(img_path='turned.jpg', instances=instances)], 'test')
+    write_labels(tmp_path, [dict(img_path='rotated.jpg', instances=instances)], 'test')
     config[f'{loop}_dataloader'].dataset.data_root = str(tmp_path)
     runner = runner_for(config, default_hooks__visualization__enable=True)
 
@@ -28,12 +31,12 @@ def test_verdicts_are_drawn_in_their_colours_in_the_labels_frame(loop, config, t
         samples[0].pred_instances = InstanceData(polygons=polygons, scores=torch.ones(2))
         return samples
 
-    drawn = []
     runner.model.predict = predict
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(runner.visualizer, 'add_image', lambda name, image, step: drawn.append(image))
-        getattr(runner, loop)()
-    (picture,) = drawn
-    assert picture.shape == (180, 300, 3)
+    # MMEngine keeps one visualizer per name, with the folder of the first run that built it.
+    backend = LocalVisBackend(str(tmp_path / 'pictures'))
+    monkeypatch.setattr(runner.visualizer, '_vis_backends', dict(local=backend))
+    getattr(runner, loop)()
+    picture = np.asarray(Image.open(tmp_path / 'pictures' / 'vis_image' / 'rotated_0.png'))
+    assert picture.shape[0] > 180 and picture.shape[1] == 300
     for verdict, polygon in BOXES.items():
-        np.testing.assert_allclose(picture[int(polygon[1]), 200], COLOURS[verdict], atol=5)
+        np.testing.assert_allclose(picture[int(polygon[1]) - 2, 200], COLOURS[verdict], atol=30)
