@@ -61,7 +61,7 @@ def add_model_options(parser: ArgumentParser) -> None:
         help='always, or never, run the full resolution too',
     )
     add('--device', help='such as cpu or cuda:1')
-    add('--precision', help='float32, bfloat16 or float16')
+    add('--precision', help='float32, bfloat16, float16, or int8 for the bundled model')
     add('--config', type=Path, help='a config that you trust, for components of your own')
 
 

@@ -20,6 +20,8 @@ _MAX_IMAGES = 32
 # Calibration holds every activation of an image at once.
 _MAX_SIDE = 512
 _LEAST_AGREEMENT = 0.85
+_MIN_WIDTH = 32
+_JOINTS = ('Add', 'Concat', 'Mul', 'Relu', 'Resize')
 
 
 def quantize(path: Path, examples: Sequence[Path]) -> float:
@@ -59,11 +61,19 @@ def quantize(path: Path, examples: Sequence[Path]) -> float:
 
 
 def _wide_layers(model: onnx.ModelProto) -> list[str]:
-    """Narrow layers, such as offsets, gates and the logits, are cheap and need their precision."""
+    """Wide convolutions, and what joins them. Offsets, gates and logits need their precision."""
     shapes = {tensor.name: tensor.dims for tensor in model.graph.initializer}
-    wide = [
-        node
-        for node in model.graph.node
-        if node.op_type == 'Conv' and shapes.get(node.input[1], [0])[0] > 32
-    ]
-    return [node.name for node in wide] + [n.name for n in model.graph.node if n.op_type == 'Relu']
+    # DCNv2's offsets and masks come from one convolution, and are then split.
+    offsets = {node.input[0] for node in model.graph.node if node.op_type == 'Split'}
+    names, rounded = [], set()
+    for node in model.graph.node:
+        if node.op_type == 'Conv':
+            is_wide = shapes.get(node.input[1], [0])[0] >= _MIN_WIDTH
+            is_chosen = is_wide and node.output[0] not in offsets
+        else:
+            data = node.input[:1] if node.op_type == 'Resize' else node.input
+            is_chosen = node.op_type in _JOINTS and rounded.issuperset(data)
+        if is_chosen:
+            names.append(node.name)
+            rounded.add(node.output[0])
+    return names

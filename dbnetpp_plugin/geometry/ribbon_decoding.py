@@ -35,6 +35,7 @@ _ROUND_ASPECT = 0.3
 _LEVEL_SHARE = 0.1
 # An unsure direction leans to that of the image's other texts, and then to upright.
 _CONSENSUS_WEIGHT, _UPRIGHT_WEIGHT = 0.3, 0.1
+_LONE_WEIGHT = 10
 # No character is this many times taller than wide, so such a text reads along its length.
 _MAX_CHARACTER_ASPECT = 5
 
@@ -192,6 +193,9 @@ def _long_axes(
     # Four times an angle is the same for all sides of a rectangle.
     votes = (length / width - 1) ** 2 * np.exp(2j * np.angle(moments))
     votes += np.abs(directions) * np.exp(4j * np.angle(directions))
+    # A lone character's kernel leans as its strokes do, so it follows the texts around it.
+    consensus = np.average(np.exp(1j * np.angle(votes)), weights=(length / thicknesses) ** 2)
+    votes += _LONE_WEIGHT * (length < thicknesses) * consensus * abs(consensus) ** 4
     angles = np.angle(votes) / 4
     angles[np.abs(angles) * np.maximum(length, thicknesses) < _LEVEL_SHARE * thicknesses] = 0
     axes = np.exp(1j * angles)

@@ -16,6 +16,7 @@ from .ribbons import Ribbons, sides_of, turned_round
 _MAX_HEIGHT_RATIO = 4
 # A word that is this many times longer than thick reads along its length, whatever its line does.
 _LONG_ASPECT = 5
+_UNCONFIRMED = 0.9
 
 
 class Text(NamedTuple):
@@ -62,22 +63,30 @@ def _link(
 ) -> tuple[Instances, Instances, np.ndarray, np.ndarray]:
     """The words, the lines, and each word's line and place along it.
 
-    A word outside all lines becomes one. A word reads as its line does, a straight line grows to
-    hold its words, and a line scores at least as well as they do.
+    A word outside all lines becomes one, and a line without words becomes a word. A word reads as
+    its line does, a straight line grows to hold its words, and scores at least as well as they do.
     """
     words, lines = found.where(found.maps == WORDS), found.where(found.maps == LINES)
-    if not words.outlines:
+    if not found.outlines:
         return words, lines, np.zeros(0, int), np.zeros(0)
-    ribbons = Ribbons(words.outlines)
-    line_of = _owners(ribbons, lines.outlines)
-    is_alone = line_of < 0
+    line_of = _owners(Ribbons(words.outlines), lines.outlines) if words.outlines else words.maps[:0]
+    is_alone, wordless = line_of < 0, np.setdiff1d(np.arange(len(lines.outlines)), line_of)
     line_of[is_alone] = len(lines.outlines) + np.arange(is_alone.sum())
-    lines = Instances.join([lines, words.where(is_alone)])
+    words, lines = (
+        Instances.join([words, _as_words(lines.take(wordless))]),
+        Instances.join([lines, words.where(is_alone)]),
+    )
+    line_of, ribbons = np.r_[line_of, wordless], Ribbons(words.outlines)
     np.maximum.at(lines.scores, line_of, words.scores)
     places, headings = Ribbons(lines.outlines).locate(ribbons.middles, line_of)
     words = replace(words, outlines=_following(words.outlines, ribbons, headings))
     lines = replace(lines, outlines=_holding(lines.outlines, words.outlines, line_of, size))
     return words, lines, line_of, places.real
+
+
+def _as_words(lines: Instances) -> Instances:
+    """They score lower, as the word map has not confirmed them."""
+    return Instances(lines.outlines, lines.scores * _UNCONFIRMED, np.full_like(lines.maps, WORDS))
 
 
 def _owners(words: Ribbons, lines: list[np.ndarray]) -> np.ndarray:

@@ -46,7 +46,8 @@ class TextDetector:
         unit: 'word' or 'line', for a model with a line branch.
         device: Such as 'cpu' or 'cuda:1'. By default a checkpoint takes a GPU if there is one,
             and the bundled model the CPU, where it starts at once.
-        precision: 'float32', 'bfloat16' or 'float16'; by default the device's fastest.
+        precision: 'float32', 'bfloat16' or 'float16', or for the bundled model 'int8'; by
+            default the device's fastest.
         config: A config file that you trust, for a checkpoint with components of your own.
         short_side, score_thr, quads: In place of the model's own image size, lowest score, and
             choice between rectangles and free outlines.

@@ -5,14 +5,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
+import cv2
 import numpy as np
 
 from .. import bundled
 from ..extras import needing
 from ..model_info import ModelInfo
+from .onnx_network import OnnxNetwork, can_run_on
 
 # The names of a network's outputs. Only a model with a line branch has the last two.
 OUTPUTS = ('probability', 'line_probability', 'geometry')
+# OpenCV's number for it, which its Python module does not name.
+_AVX2 = 11
 
 
 class Network(Protocol):
@@ -28,13 +32,14 @@ def open_network(
     precision: str | None = None,
     config: str | os.PathLike[str] | None = None,
 ) -> Network:
-    """An `.onnx` file runs in ONNX Runtime, and so does the bundled model wherever it can."""
-    from .onnx_network import OnnxNetwork, can_run_on
-
-    suits_onnx = can_run_on(device) and precision in (None, 'float32') and config is None
-    name = os.fspath(
-        model if model is not None else bundled.ONNX if suits_onnx else bundled.WEIGHTS
-    )
+    """An `.onnx` file runs in ONNX Runtime, and a checkpoint in PyTorch."""
+    if model is None and config is None and can_run_on(device):
+        # Without AVX2, int8 has not been found to be faster.
+        is_faster = device in (None, 'cpu') and cv2.checkHardwareSupport(_AVX2)
+        files = dict(int8=bundled.ONNX_INT8, float32=bundled.ONNX)
+        if file := files.get(precision or ('int8' if is_faster else 'float32')):
+            return OnnxNetwork(file, device)
+    name = os.fspath(bundled.WEIGHTS if model is None else model)
     if '://' not in name and not Path(name).expanduser().is_file():
         raise FileNotFoundError(f'The model {name} does not exist')
     if name.lower().endswith('.onnx'):

@@ -28,7 +28,7 @@ _LOW_SHARE, _LOW_COUNT = 0.3, 3
 _MAX_ENLARGED_PIXELS, _MAX_ENLARGING = 8_000_000, 3
 # Below this scale, small print may vanish from the first pass without a trace.
 _HIDES_PRINT = 0.5
-_MIN_STEP, _MAX_STEP = 1.3, 3.5
+_MIN_STEP, _MAX_STEP, _COARSER_STEP = 1.3, 5, 3
 # Text of this height calls for a coarser pass, down to an image with this long side.
 _HUGE, _MIN_SIDE = 110, 96
 _COVERED_SHARE = 0.3
@@ -50,7 +50,7 @@ def find_text(
             passes[scale] = _run(predict, info, resize(pixels, scale), pixels)
     scale = first
     while info.scaling.passes == 'adaptive' and _may_hide_large_text(info, passes, scale):
-        scale, overview = scale / _MAX_STEP, resize(overview, 1 / _MAX_STEP)
+        scale, overview = scale / _COARSER_STEP, resize(overview, 1 / _COARSER_STEP)
         if max(overview.shape) < _MIN_SIDE:
             break
         passes[scale] = _run(predict, info, overview, pixels)

@@ -74,13 +74,14 @@ class ASFNeck(FPNC):
             raise ValueError(
                 f'in_channels is {self.in_channels}, but the backbone gives levels of {widths}'
             )
-        fused = torch.cat(self._pyramid(inputs), dim=1)
+        finest, *coarser = levels = self._pyramid(inputs)
+        fused = torch.cat([finest, *(_enlarge(level, finest) for level in coarser)], dim=1)
         if self.asf_cfg is not None:
-            fused = _weigh_levels(fused, self._gates(fused))
+            fused = _weigh_levels(fused, self._gates(fused, levels))
         return self.out_conv(fused) if self.conv_after_concat else fused
 
     def _pyramid(self, inputs: Sequence[Tensor]) -> list[Tensor]:
-        """Each level with the coarser ones added, smoothed, at the size of the finest."""
+        """Each level with the coarser ones added, smoothed, finest first."""
         levels: list[Tensor] = []
         coarser = None
         for index in reversed(range(self.num_ins)):
@@ -93,8 +94,7 @@ class ASFNeck(FPNC):
             merged = self.lateral_convs[index](features)
             if coarser is not None:
                 merged = merged + _enlarge(coarser, merged)
-            level = self.smooth_convs[index](merged)
-            levels.insert(0, _enlarge(level, inputs[0]) if index else level)
+            levels.insert(0, self.smooth_convs[index](merged))
             coarser = merged
         return levels
 
@@ -107,22 +107,35 @@ class ASFNeck(FPNC):
             and not torch.onnx.is_in_onnx_export()
         )
 
-    def _gates(self, stacked: Tensor) -> Tensor:
+    def _gates(self, stacked: Tensor, levels: list[Tensor]) -> Tensor:
         """The weight of each level, (N, levels, H, W)."""
         conv, attention = self.asf_conv.conv, self.asf_attn
         gate = attention.attention_wise.conv.weight.flatten(1)
         # All that is read from S at a pixel: the gates' logits, and the mean over channels.
         readers = torch.cat([gate, torch.full_like(gate[:1], 1 / gate.shape[1])])
         weight = (readers @ conv.weight.flatten(1)).view(self.num_outs + 1, conv.in_channels, 3, 3)
-        read = F.conv2d(stacked, weight, readers @ conv.bias, padding=1)
+        read = _narrow_conv(stacked, weight, readers @ conv.bias)
         if self.has_channel_attention:
-            average = F.linear(_mean_under_taps(stacked), conv.weight.flatten(1), conv.bias)
+            average = F.linear(_mean_under_taps(stacked, levels), conv.weight.flatten(1), conv.bias)
             per_channel = attention.channel_wise(average[:, :, None, None])
             read = read + F.conv2d(per_channel, readers[:, :, None, None])
         logits, mean = read.split([self.num_outs, 1], dim=1)
         # Under autocast, an fp32 factor would turn the whole neck's output into fp32.
         weight_sums = gate.sum(1).to(logits.dtype)[:, None, None]
         return torch.sigmoid(logits + attention.spatial_wise(mean) * weight_sums)
+
+
+def _narrow_conv(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """A padded 3×3 convolution with few outputs."""
+    if not torch.onnx.is_in_onnx_export():
+        return F.conv2d(x, weight, bias, padding=1)
+    # ONNX Runtime takes as long for five outputs as for 16, so each tap gets outputs of its own.
+    taps = F.conv2d(x, weight.permute(2, 3, 0, 1).flatten(0, 2)[:, :, None, None])
+    shifted = (
+        part[:, :, tap // 3 : tap // 3 - 2 or None, tap % 3 : tap % 3 - 2 or None]
+        for tap, part in enumerate(F.pad(taps, (1, 1, 1, 1)).split(len(weight), dim=1))
+    )
+    return sum(shifted, bias[:, None, None])
 
 
 def _enlarge(level: Tensor, like: Tensor) -> Tensor:
@@ -147,21 +160,28 @@ def _smooth_unmerged(finest: Tensor, coarser: Tensor, lateral: Tensor, smooth: T
 
 def _weigh_levels(stacked: Tensor, gates: Tensor) -> Tensor:
     if torch.onnx.is_in_onnx_export():
-        # ONNX keeps channels first, so there each permutation would be a copy.
-        batch, channels, height, width = stacked.shape
-        by_level = stacked.reshape(batch, gates.shape[1], -1, height, width) * gates[:, :, None]
-        return by_level.reshape(batch, channels, height, width)
+        # As a convolution, the repeating keeps whichever layout ONNX Runtime has chosen.
+        levels = int(gates.shape[1])
+        repeat = torch.eye(levels).repeat_interleave(int(stacked.shape[1]) // levels, dim=0)
+        return stacked * F.conv2d(gates, repeat[:, :, None, None])
     by_level = stacked.permute(0, 2, 3, 1).unflatten(3, (gates.shape[1], -1))
     multiply = Tensor.mul if torch.is_grad_enabled() else Tensor.mul_
     return multiply(by_level, gates.permute(0, 2, 3, 1)[..., None]).flatten(3).permute(0, 3, 1, 2)
 
 
-def _mean_under_taps(x: Tensor) -> Tensor:
+def _mean_under_taps(x: Tensor, levels: list[Tensor]) -> Tensor:
     """The mean of what each tap of a padded 3×3 convolution reads, (N, C · 3 · 3)."""
     batch, channels, height, width = x.shape
     rows, cols = _tap_shares(height, x), _tap_shares(width, x)
     if torch.onnx.is_in_onnx_export():
-        return (rows @ (x @ cols.T)).flatten(1)
+        # An export is padded, so each level's size divides the finest's, and it is read as it is.
+        means = []
+        for level in levels:
+            down, across = (
+                s.view(3, n, -1).sum(2) for s, n in zip((rows, cols), level.shape[2:], strict=True)
+            )
+            means.append(down @ (level @ across.T))
+        return torch.cat(means, dim=1).flatten(1)
     by_row_tap = rows @ x.permute(0, 2, 3, 1).flatten(2)
     return (cols @ by_row_tap.view(batch, 3, width, channels)).permute(0, 3, 1, 2).flatten(1)
 

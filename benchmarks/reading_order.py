@@ -1,0 +1,58 @@
+"""How many consecutive words of body text come in order, on DocBank's pages.
+
+python benchmarks/reading_order.py DocBank_samples --count 50
+
+DocBank lists each page's words in the order of its PDF, which for body text is the reading order.
+"""
+
+import argparse
+from pathlib import Path
+
+import cv2
+import numpy as np
+import shapely
+
+from dbnetpp_plugin import TextDetector
+from dbnetpp_plugin.geometry.polygons import as_shapes
+from dbnetpp_plugin.images.loading import read_image
+
+
+def body_words(labels: Path) -> tuple[np.ndarray, np.ndarray]:
+    """The centres of a page's words in thousandths of its sides, and which are body text."""
+    rows = [line.split('\t') for line in labels.read_text(encoding='utf-8').splitlines()]
+    boxes = np.array([row[1:5] for row in rows], float).reshape(-1, 2, 2)
+    is_word = [sum(map(str.isalpha, row[0])) > 1 and '(cid:' not in row[0] for row in rows]
+    is_body = [row[-1] in ('paragraph', 'abstract') for row in rows]
+    return boxes.mean(axis=1), np.logical_and(is_word, is_body)
+
+
+def in_order(detector: TextDetector, labels: Path, degrees: float) -> tuple[int, int]:
+    """The pairs whose second word is the very next detection, and all pairs that were found."""
+    pixels = read_image(labels.with_name(f'{labels.stem}_ori.jpg'))
+    size, (centres, is_body) = pixels.shape[1::-1], body_words(labels)
+    turn = cv2.getRotationMatrix2D(np.divide(size, 2), degrees, 1)
+    found = detector(cv2.warpAffine(pixels, turn, size, borderValue=(255, 255, 255)))
+    points = shapely.points(centres * size / 1000 @ turn[:, :2].T + turn[:, 2])
+    word, outline = shapely.STRtree(as_shapes(found.polygons)).query(points, 'intersects')
+    places = np.full(len(points), np.nan)
+    places[word] = outline
+    # Ranks among the matched detections, so that a word in two pieces is no gap.
+    places[word] = np.searchsorted(np.unique(outline), places[word])
+    steps = np.diff(places)[is_body[:-1] & is_body[1:]]
+    return np.isin(steps, (0, 1)).sum(), np.isfinite(steps).sum()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument('folder', type=Path)
+    parser.add_argument('--count', type=int, default=100, help='this many evenly spaced pages')
+    args = parser.parse_args()
+    pages, detector = sorted(args.folder.glob('*.txt')), TextDetector()
+    pages = pages[:: max(1, len(pages) // args.count)][: args.count]
+    for degrees in (0, 5):
+        right, pairs = np.sum([in_order(detector, page, degrees) for page in pages], axis=0)
+        print(f'Rotated by {degrees}°: {right / pairs:.1%} of {pairs} pairs on {len(pages)} pages')
+
+
+if __name__ == '__main__':
+    main()
