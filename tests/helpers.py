@@ -19,6 +19,7 @@ from mmengine.structures import InstanceData
 from mmocr.registry import MODELS
 from mmocr.structures import TextDetDataSample
 
+from dbnetpp_plugin import cli
 from dbnetpp_plugin.geometry.labels import KERNEL, LabelSettings
 from dbnetpp_plugin.geometry.ribbon_decoding import Maps
 from dbnetpp_plugin.geometry.ribbon_labels import Lines, draw_ribbon_labels
@@ -194,3 +195,11 @@ def run(*command, cwd=None, succeeds=True):
     output = done.stdout + done.stderr
     assert (done.returncode == 0) == succeeds, output[-4000:]
     return output
+
+
+def detect(capsys, *arguments, with_errors=False):
+    """The records that `dbnetpp detect` prints."""
+    cli.main(['detect', '--short-side', '400', *map(str, arguments)])
+    out, errors = capsys.readouterr()
+    records = [json.loads(line) for line in out.splitlines()]
+    return (records, errors) if with_errors else records

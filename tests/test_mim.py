@@ -11,30 +11,30 @@ from helpers import ENV, run, write_config
 from mmengine.hub import get_config
 
 
-def test_train_then_test_with_pictures(config, tmp_path):
+def test_train_then_test_at_several_scales_with_pictures(config, tmp_path):
     config.train_dataloader.num_workers = 1
     path = write_config(config, tmp_path / 'config.py')
     log = run('mim', 'train', 'mmocr', path, '--amp', '--auto-scale-lr')
     assert 'Scaling the original LR by 0.125' in log and 'Training in torch.float32' in log
     checkpoint = Path(config.work_dir, 'epoch_2.pth')
-    log = run(
-        'mim', 'test', 'mmocr', path, '--checkpoint', checkpoint, '--show-dir', tmp_path / 'out'
-    )
+    pictures = ['--show-dir', tmp_path / 'out']
+    log = run('mim', 'test', 'mmocr', path, '--checkpoint', checkpoint, '--tta', *pictures)
     assert re.search(r'Epoch\(test\) \[3/3\] +icdar/hmean: \d', log)
     assert len(list((tmp_path / 'out').rglob('*.png'))) == 3
 
 
 # Hangs halfway through writing the second checkpoint, and says so.
 SLOW_DISK = """
-import os, time, torch
-save = torch.save
-def save_slowly(checkpoint, file):
-    save(checkpoint, file)
-    if checkpoint['meta']['epoch'] == 2 and 'HANG' in os.environ:
-        file.truncate(file.tell() // 2)
+import os, time
+from mmengine.fileio.backends import LocalBackend
+put, saves = LocalBackend.put, iter(range(99))
+def put_slowly(self, content, path):
+    if next(saves) == 1 and 'HANG' in os.environ:
+        put(self, content[: len(content) // 2], path)
         print('half written', flush=True)
         time.sleep(600)
-torch.save = save_slowly
+    put(self, content, path)
+LocalBackend.put = put_slowly
 """
 
 
@@ -50,7 +50,7 @@ def test_a_run_killed_while_it_writes_a_checkpoint_resumes(config, tmp_path):
         os.killpg(process.pid, signal.SIGKILL)
     log = subprocess.run(command, env=env, check=True, **options).stdout
     assert 'resumed epoch: 1, iter: 4' in log
-    assert [path.name for path in Path(config.work_dir).glob('*.p[ta][hr]*')] == ['epoch_2.pth']
+    assert [path.name for path in Path(config.work_dir).glob('*.pth')] == ['epoch_2.pth']
 
 
 @pytest.mark.parametrize('module', ['dbnetpp_plugin', 'dbnetpp_plugin.accelerate'])

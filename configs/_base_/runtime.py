@@ -10,6 +10,7 @@ resume = False
 
 default_hooks = dict(
     logger=dict(type='LoggerHook', interval=20),
+    param_scheduler=dict(type='ParamSchedulerHook'),
     runtime_info=dict(type='LossMonitorHook'),
     fast_paths=dict(type='FastPathHook'),
     checkpoint=dict(type='SafeCheckpointHook', interval=20, max_keep_ckpts=3),

@@ -3,6 +3,7 @@
 from typing import Any
 
 from mmcv.transforms import BaseTransform
+from mmocr.datasets.transforms import PackTextDetInputs
 from mmocr.registry import TRANSFORMS
 from mmocr.structures import TextDetDataSample
 from torch import Tensor
@@ -39,6 +40,9 @@ class DBLabels(BaseTransform):
 
     def transform(self, results: dict[str, Any]) -> dict[str, Any]:
         if 'data_samples' not in results:
+            # MMOCR's `browse_dataset` sets this on the last step, and has it pack each stage.
+            if hasattr(self, 'meta_keys'):
+                return PackTextDetInputs(self.meta_keys)(results)
             raise ValueError('Put DBLabels after PackTextDetInputs, which would drop its maps')
         packed = results['data_samples']
         attach_labels(packed, self.settings)

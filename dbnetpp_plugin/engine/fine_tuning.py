@@ -2,20 +2,18 @@
 
 import math
 import shlex
+import sys
 from pathlib import Path
 from typing import Any
 
-import cv2
-from mmengine.device import get_device
-from mmengine.dist import get_world_size
 from mmengine.hooks import Hook
 from mmengine.registry import HOOKS, LOOPS
 from mmengine.runner import Runner
 
 from ..files import atomic_write
+from .components import components_with
 from .train_loop import StreamingTrainLoop
 
-_CPU_BATCH, _GPU_BATCH, _MAX_WORKERS = 8, 16, 8
 # Each ends with a checkpoint, from which `--resume` goes on.
 _EPOCHS = 4
 _BEFORE = 'score_before'
@@ -23,27 +21,16 @@ _BEFORE = 'score_before'
 
 @LOOPS.register_module()
 class FineTuneLoop(StreamingTrainLoop):
-    """Trains on this many `crops`, and validates once, at the end.
+    """Trains on this many `crops`, whatever the batch size, and validates once, at the end."""
 
-    A loader's `batch_size` and `num_workers` of None are chosen for the machine.
-    """
-
-    def __init__(
-        self, runner: Runner, dataloader: dict[str, Any], crops: int, **kwargs: Any
-    ) -> None:
-        cores, has_gpu = cv2.getNumberOfCPUs() // get_world_size(), get_device() == 'cuda'
-        # On a CPU, a worker would take its core from the network, which is far slower than it.
-        workers = min(_MAX_WORKERS, max(0, cores - 1) if has_gpu else cores // 8)
-        chosen = dict(batch_size=_GPU_BATCH if has_gpu else _CPU_BATCH, num_workers=workers)
-        loader = chosen | {key: value for key, value in dataloader.items() if value is not None}
-        if loader['sampler']['type'] in ('TextCountSampler', 'MixtureSampler'):
-            loader['sampler'] = dict(epoch_size=math.ceil(crops / _EPOCHS)) | loader['sampler']
-        length = {} if 'max_epochs' in kwargs else dict(max_iters=_steps(crops, loader))
-        super().__init__(runner, loader, **dict(val_interval=10**9) | length | kwargs)
-
-
-def _steps(crops: int, loader: dict[str, Any]) -> int:
-    return _EPOCHS * math.ceil(crops / (_EPOCHS * loader['batch_size'] * get_world_size()))
+    def __init__(self, runner: Runner, dataloader: Any, crops: int, **kwargs: Any) -> None:
+        epoch_size = math.ceil(crops / _EPOCHS)
+        if isinstance(dataloader, dict):
+            dataloader = dataloader | dict(
+                sampler=dataloader['sampler'] | dict(epoch_size=epoch_size)
+            )
+        defaults = dict(max_epochs=_EPOCHS, val_interval=sys.maxsize)
+        super().__init__(runner, dataloader, **defaults | kwargs)
 
 
 @HOOKS.register_module()
@@ -64,6 +51,9 @@ class KeepBetterHook(Hook):
         self._score = next(value for name, value in metrics.items() if name.endswith('/hmean'))
 
     def after_train(self, runner: Runner) -> None:
+        # MMOCR's `vis_scheduler` trains a dummy, which must not replace anybody's weights.
+        if not components_with(runner.model, 'det_head'):
+            return
         before, path = runner.message_hub.get_info(_BEFORE), Path(runner.work_dir, 'best.pth')
         if before is None:
             self._save(runner)

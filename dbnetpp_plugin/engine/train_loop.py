@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator
-from itertools import count
+from itertools import count, cycle
 from typing import Any
 
 import numpy as np
@@ -65,6 +65,11 @@ class StreamingTrainLoop(EpochBasedTrainLoop):
 
     def _stream(self, first: int) -> Iterator[Any]:
         loader = self.dataloader
+        # MMOCR's `vis_scheduler` passes a list, of one batch unless it is told the data set's size.
+        if isinstance(loader, list):
+            if len(loader) == 1:
+                self.runner.logger.warning('An epoch has one step here; add --dataset-size IMAGES')
+            return cycle(loader)
         return iter(
             DataLoader(
                 _SeededBatches(loader.dataset, loader.collate_fn),

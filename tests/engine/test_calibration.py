@@ -60,7 +60,7 @@ def test_it_outlasts_resuming_but_not_fine_tuning(with_val, tmp_path):
     assert threshold_in(checkpoint) == 0.62
     with_val.update(load_from=str(checkpoint), work_dir=str(tmp_path / 'tuned'))
     train(with_val, train_cfg__val_begin=9)
-    assert threshold_in(tmp_path / 'tuned' / 'epoch_2.pth') is None
+    assert threshold_in(tmp_path / 'tuned' / 'epoch_2.pth') == 0.5
 
 
 def test_a_run_killed_in_its_last_validation_gets_it_by_resuming(with_val):
@@ -79,9 +79,9 @@ def test_a_run_killed_in_its_last_validation_gets_it_by_resuming(with_val):
 def test_the_test_split_never_chooses_it(config):
     runner = train(config)
     assert 'the score threshold is not calibrated' in log_of(runner)
-    assert threshold_in(Path(runner.work_dir, 'epoch_2.pth')) is None
+    assert threshold_in(Path(runner.work_dir, 'epoch_2.pth')) == 0.5
 
 
 def test_a_threshold_in_the_config_turns_it_off(with_val):
     runner = train(with_val, val_evaluator__score_thr=0.4)
-    assert threshold_in(Path(runner.work_dir, 'epoch_2.pth')) is None
+    assert threshold_in(Path(runner.work_dir, 'epoch_2.pth')) == 0.5

@@ -86,12 +86,12 @@ def test_a_wave_and_a_closed_ring_are_followed():
         assert iou(*found_in(maps).lines.outlines, line) > 0.75
 
 
-def test_a_word_without_a_line_is_its_own_and_a_line_needs_no_word():
+def test_a_word_without_a_line_becomes_one_and_so_does_a_line_without_words():
     word, line = box(10, 10, 60, 20), box(10, 100, 200, 20)
     text = found_in(perfect_maps(SIZE, [word], [line]))
-    assert same_outlines(text.lines.outlines, [word, line]) and text.line_of.tolist() == [0]
+    assert same_outlines(text.lines.outlines, [word, line]) and text.line_of.tolist() == [0, 1]
     assert not found_in(perfect_maps(SIZE, [], [])).lines.outlines
-    assert not found_in(perfect_maps(SIZE, [], [line])).words.outlines
+    assert same_outlines(found_in(perfect_maps(SIZE, [], [line])).words.outlines, [line])
 
 
 def test_a_word_reads_as_its_line_does():

@@ -3,10 +3,10 @@ import subprocess
 
 import numpy as np
 import pytest
-from helpers import ENV, read_labels, same_outlines
+from helpers import ENV, detect, read_labels, same_outlines
 from PIL import Image
 
-from dbnetpp_plugin import bundled, cli
+from dbnetpp_plugin import bundled
 from dbnetpp_plugin.preparation.pipeline import prepare
 
 
@@ -21,11 +21,6 @@ def photos(page, tmp_path):
     Image.fromarray(page[0]).save(root / 'more' / 'a.png')
     (root / 'notes.txt').write_text('not an image')
     return root
-
-
-def detect(capsys, *arguments):
-    cli.main(['detect', '--short-side', '400', *map(str, arguments)])
-    return [json.loads(line) for line in capsys.readouterr().out.splitlines()]
 
 
 @pytest.mark.parametrize('model', [[], ['--model', bundled.WEIGHTS, '--device', 'cpu']])

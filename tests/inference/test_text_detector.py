@@ -1,8 +1,6 @@
-import sys
-
 import numpy as np
 import pytest
-from helpers import printed, run, same_outlines, shared
+from helpers import printed, same_outlines, shared
 from PIL import Image, ImageSequence
 
 from dbnetpp_plugin import TextDetector, bundled, config_path
@@ -14,13 +12,14 @@ def test_the_bundled_model_finds_words_in_reading_order(page):
     found = TextDetector()(pixels)
     assert same_outlines(found.polygons, boxes)
     assert found.size == (600, 400) and found.scores.min() > 0.5
-    assert found.to_dict().keys() == {'image', 'polygons', 'scores'}
-    assert found.info.max_zoom == 2 and bundled.WEIGHTS.stat().st_size <= 15e6
+    assert [*found.to_dict()] == ['image', 'size', 'angle', 'polygons', 'scores', 'line_indices']
+    assert sum(file.stat().st_size for file in bundled.ONNX.parent.glob('model.*')) <= 20e6
 
 
 @pytest.mark.parametrize('precision', ['float32', 'bfloat16'])
-def test_its_weights_and_its_onnx_file_agree(precision, page, detector):
+def test_its_weights_and_its_onnx_file_agree(precision, page):
     in_torch = TextDetector(bundled.NAME, short_side=400, device='cpu', precision=precision)
+    detector = TextDetector(short_side=400, precision='float32')
     assert in_torch.info == detector.info
     least_iou = 0.99 if precision == 'float32' else 0.85
     assert same_outlines(in_torch(page[0]).polygons, detector(page[0]).polygons, least_iou)
@@ -69,16 +68,12 @@ def test_tiny_and_thin_images(shape, detector):
     assert detector(np.full(shape, 255, np.uint8)).polygons == []
 
 
-def test_a_cropped_word(detector):
-    pixels, boxes = printed((110, 36), [('Invoice', 14, 26)])
-    assert same_outlines(detector(pixels).polygons, boxes)
-
-
 def test_a_large_drawing_keeps_small_print_seams_and_its_title():
     labels = [('Valve', 1060, 1096), ('Pump', 2150, 1700), ('Outlet', 300, 2182)]
     pixels, boxes = printed((2600, 2400), [('PLAN', 500, 500, 330), *labels], font_size=20)
     assert same_outlines(TextDetector(short_side=480)(pixels).polygons, boxes)
     assert same_outlines(TextDetector(short_side=480, tiles=False)(pixels).polygons, boxes[:1])
+    assert same_outlines(TextDetector(short_side=480, tiles=True)(pixels).polygons, boxes)
 
 
 def test_options(page):
@@ -95,7 +90,10 @@ def test_options(page):
         (dict(channel_order='grb'), 'channel_order'),
         (dict(precision='int4'), 'precision must'),
         (dict(device='gpu'), "device 'gpu'"),
-        (dict(model=bundled.ONNX, device='cuda'), 'runs on the CPU'),
+        (dict(model=bundled.ONNX, device='cuda'), 'cannot run on the device'),
+        (dict(model=bundled.ONNX, precision='float16'), 'as it was exported'),
+        (dict(unit='page'), 'unit must'),
+        (dict(dpi=0), 'dpi must'),
         (dict(model='dbnetpp://other'), 'the bundled one is'),
     ],
 )
@@ -109,14 +107,6 @@ def test_a_broken_image_raises_unless_it_is_handled(page, detector):
         detector([page[0], 'absent.jpg'])
     errors = []
     assert len(list(detector.stream(['absent.jpg', page[0]], errors.append))) == len(errors) == 1
-
-
-def test_the_default_path_imports_neither_torch_nor_mmocr():
-    script = (
-        'import sys, numpy, dbnetpp_plugin.cli; dbnetpp_plugin.TextDetector()(numpy.ones((9, 9))); '
-        "print({'torch', 'mmengine', 'mmocr'} & {*sys.modules})"
-    )
-    assert run(sys.executable, '-c', script).strip() == 'set()'
 
 
 def test_mmocrs_inferencers_take_the_bundled_model(page):

@@ -1,19 +1,19 @@
 import cv2
 import numpy as np
-import pytest
-from helpers import box, same_outlines
+from helpers import box, perfect_maps, same_outlines
 
 from dbnetpp_plugin.geometry.decoding import Decoder
 from dbnetpp_plugin.geometry.instances import Instances
 from dbnetpp_plugin.geometry.layout import MapLayout
-from dbnetpp_plugin.inference import tiling, zooming
-from dbnetpp_plugin.model_info import Settings
+from dbnetpp_plugin.geometry.ribbon_decoding import decode
+from dbnetpp_plugin.inference import passes, tiling
+from dbnetpp_plugin.model_info import ModelInfo
 
 
 def by_colour(pixels):
     """A network whose two maps are the red and the green channel."""
     assert max(pixels.shape) <= 1216
-    return np.float32(pixels[..., :2].transpose(2, 0, 1)) / 255
+    return [np.float32(pixels[..., :2].transpose(2, 0, 1)) / 255]
 
 
 def test_tiles_give_exactly_what_the_whole_map_gives():
@@ -23,7 +23,7 @@ def test_tiles_give_exactly_what_the_whole_map_gives():
         end = (x + int(rng.integers(20, 90)), y + int(rng.integers(-30, 30)))
         cv2.line(pixels, (x, y), end, [(255, 0, 0), (0, 255, 0)][x % 2], 7)
     pixels[300:3300, 50:70, 0] = 255
-    tiled = tiling.find_text(by_colour, Decoder(), pixels, map_count=2)
+    tiled = tiling.run_pass(by_colour, ModelInfo(layout=MapLayout(2)), pixels)
     whole = Decoder()(np.float32(pixels[..., :2].transpose(2, 0, 1)) / 255)
     listed = [
         sorted(
@@ -35,21 +35,25 @@ def test_tiles_give_exactly_what_the_whole_map_gives():
     assert listed[0] == listed[1] and len(listed[0]) > 20
 
 
-@pytest.mark.parametrize(
-    ('is_paper', 'side', 'tiles', 'expected'),
-    [
-        (False, 3200, None, [0.25]),
-        (False, 3200, True, [1, 0.5, 0.25]),
-        (True, 3200, None, [1, 0.5, 0.25]),
-        (True, 3200, False, [0.25]),
-        (True, 1000, None, [0.8]),
-        (True, 20, True, [4]),
-    ],
-)
-def test_only_large_paper_gets_a_closer_look(is_paper, side, tiles, expected):
-    shades = np.uint8(np.linspace(250 * is_paper, 255, side))
-    pixels = np.ascontiguousarray(np.broadcast_to(shades[:, None, None], (side, side, 3)))
-    assert zooming.zooms_for(pixels, Settings(short_side=800), tiles) == pytest.approx(expected)
+def test_tiles_give_the_lines_that_the_whole_maps_give():
+    words = [box(1000, y, 200, 40).reshape(4, 2) for y in (500, 1070, 2150)]
+    maps = perfect_maps((2204, 2204), words, words)
+    rows, columns = np.indices((2204, 2204)) // 32
+
+    def by_place(tile):
+        top, left = 32 * tile[0, 0, :2].astype(int)
+        probability = maps.probability[:, top : top + len(tile), left : left + tile.shape[1]]
+        geometry = maps.geometry[:, top // 4 :, left // 4 :]
+        return [
+            probability[:1],
+            probability[1:],
+            geometry[:, : len(tile) // 4, : tile.shape[1] // 4],
+        ]
+
+    pixels = np.dstack([rows, columns, 99 * (rows % 2)]).astype(np.uint8)
+    tiled = tiling.run_pass(by_place, ModelInfo(lines=True), pixels)
+    by_map = tiled.take(np.argsort(tiled.maps, kind='stable'))
+    assert same_outlines(by_map.outlines, decode(Decoder(), maps).outlines, 0.999)
 
 
 def instances(*boxes):
@@ -60,7 +64,7 @@ def instances(*boxes):
 def test_a_title_replaces_its_fragments_but_a_blur_does_not_replace_a_paragraph():
     title, fragment, blur = (0, 0, 900, 300), (50, 50, 60, 40), (0, 1000, 200, 100)
     paragraph = [(0, 1000 + 25 * row, 200, 20) for row in range(4)]
-    merged = zooming.merge(
-        instances(fragment, *paragraph), 1, instances(title, blur), 0.3, MapLayout()
+    merged = passes.merge(
+        instances(fragment, *paragraph), 1, instances(title, blur), 0.3, ModelInfo()
     )
     assert same_outlines(merged.outlines, instances(*paragraph, title).outlines, 0.99)

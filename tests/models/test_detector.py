@@ -104,3 +104,13 @@ def test_resnet18_is_deformable_and_takes_imagenet_weights_from_a_file(tmp_path)
     assert torch.equal(backbone.layer3[1].conv2.weight, weights['layer3.1.conv2.weight'])
     with pytest.raises(ValueError, match=r'does not fit ResNet-34.*layer1\.2\.conv1\.weight'):
         build('DeformableResNet', depth=34, init_cfg=pretrained).init_weights()
+
+
+@torch.no_grad()
+def test_multi_scale_testing_averages_the_maps(config):
+    model = build('MultiScaleTest', module=config.model, scales=(1, 2)).eval()
+    model.load_state_dict(model.module.state_dict())
+    model.module.fast_network = lambda images: [images[:, :1] * 0 + (images.shape[2] == 64)]
+    sample = sample_with([], (64, 64))
+    (sample,) = model.test_step(dict(inputs=[torch.zeros(3, 64, 64)], data_samples=[sample]))
+    assert sample.pred_instances.scores.tolist() == [0.5]

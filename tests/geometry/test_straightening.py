@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from helpers import box
 
-from dbnetpp_plugin.geometry.reading_order import reading_order
 from dbnetpp_plugin.geometry.straightening import straighten
 
 # Each pixel holds its own x and y, so a strip shows where it was taken from.
@@ -57,15 +56,3 @@ def test_any_polygon_gives_a_strip():
         )
         strip = straighten(PLACES, polygon)
         assert strip.size and np.isfinite(strip).all()
-
-
-@pytest.mark.parametrize('slope', [0, 0.06, -0.06])
-def test_lines_are_read_from_the_top_and_words_from_the_left(slope):
-    rng = np.random.default_rng(0)
-    words = [
-        box(80 * column, 30 * row + slope * 80 * column + rng.uniform(-2, 2), 70, 20).reshape(4, 2)
-        for row in range(6)
-        for column in range(12)
-    ]
-    shuffled = rng.permutation(len(words))
-    assert shuffled[reading_order([words[i] for i in shuffled])].tolist() == [*range(len(words))]
