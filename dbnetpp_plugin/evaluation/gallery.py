@@ -16,7 +16,7 @@ from .results import Outcome, Result
 from .verdicts import draw_verdicts
 
 # By area, so that a long receipt stays legible.
-_PIXELS, _MAX_SIDE, _JPEG_QUALITY = 600_000, 4000, 65
+_PIXELS, _MAX_SIDE, _JPEG_QUALITY = 500_000, 4000, 55
 _MAX_TEXTS, _MAX_TEXT_LENGTH = 8, 40
 
 

@@ -53,7 +53,8 @@ def _page(summary: Summary, worst: int) -> Template:
 """
     if cards := worst_images(summary.labels.images, results, worst):
         page += t"""<h2>The images with the most errors</h2>
-<p>Hits and false alarms are detections; misses are labels. Click a picture to enlarge it.</p>
+<p>A miss is a label without a match, and a false alarm is a detection without one. The list
+gives the reasons. Click a picture to enlarge it.</p>
 <div class="cards wide">{cards}</div>
 """
     return page

@@ -17,7 +17,7 @@ COLOURS = {
     'ignored': (150, 150, 150),
 }
 # An outline gains a pixel of width with this much of the picture's side, and of the text's height.
-_SIDE_PER_WIDTH, _HEIGHT_PER_WIDTH = 800, 16
+_SIDE_PER_WIDTH, _HEIGHT_PER_WIDTH = 800, 10
 
 type Verdicts = dict[str, list[np.ndarray]]
 

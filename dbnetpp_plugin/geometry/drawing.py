@@ -22,7 +22,10 @@ def stroke_around(
 ) -> None:
     """Just outside each outline, so that the line hides none of its text."""
     shapes = shapely.make_valid(as_shapes(outlines))
-    shapes = shapely.buffer(shapes, width / 2 + 1, join_style='mitre', mitre_limit=2)
+    # OpenCV rounds an odd width up, and smoothing adds a pixel.
+    shapes = shapely.buffer(
+        shapes, (width + 1) // 2 + 1.5 if width > 1 else 1.5, join_style='mitre', mitre_limit=2
+    )
     # Text at the image's border would lose that side.
     visible = shapely.box(0.5, 0.5, *np.subtract(picture.shape[1::-1], 0.5))
     for part in shapely.get_parts(shapely.intersection(shapes, visible)):
