@@ -17,13 +17,13 @@ def add_parser(commands: Any) -> ArgumentParser:
     add(
         '--format',
         type=str.lower,
-        help='such as icdar, totaltext, paddle, labelme or coco; by default it is recognised',
+        help='such as icdar, paddle, labelme, coco, yolo, voc or cvat; by default it is recognised',
     )
     add('--images', type=Path, metavar='DIR', help='where the images are, if not in the source')
     add(
         '--frame',
         choices=('stored', 'view'),
-        help='whether EXIF-rotated photos are labelled as stored, or as a viewer shows them',
+        help='whether EXIF-rotated photos are labelled as stored, or as displayed',
     )
     add('--classes', nargs='*', metavar='NAME', help="keep the labels' classes, in this order")
     add(

@@ -1,32 +1,21 @@
-"""SCUT-CTW1500: 14 points a line of text, in the original, revised and XML forms."""
+"""SCUT-CTW1500: 14 points per line of text, in the original, revised and XML forms."""
 
 import re
 from functools import partial
 from pathlib import Path
-from xml.etree import ElementTree
 
-from .base import (
-    NUMBER,
-    STORED,
-    Instance,
-    LabelError,
-    Page,
-    Reader,
-    located,
-    make_instance,
-    read_lines,
-)
-from .rows import CELL, split_row
+from .base import NUMBER, STORED, Instance, Page, Reader, located, make_instance, read_xml
+from .rows import CELL, Row, read_rows
 
 _TEXT_SIGNATURE = re.compile(
-    rf'\A\s*{CELL}{{28}}(?: *"?####|{CELL}{{3}} *"?{NUMBER}[ ",;\t]*$)', re.MULTILINE
+    rf'^{CELL}{{28}}(?: *"?####|{CELL}{{3}} *"?{NUMBER}[ ",;\t]*$)', re.MULTILINE
 )
 # The original's offsets may miss its rectangle by a little.
 _RECTANGLE_SLACK = 0.25
+_NAMES = r'(000)?[01]\d{3}\.(txt|xml)'
 
 
-def _parse(line: str) -> Instance:
-    row = split_row(line)
+def _parse(row: Row) -> Instance:
     if row.numbers == 28 and row.text_from(28).startswith('####'):
         return make_instance(row.coordinates(28), row.text_from(28)[4:])
     if row.numbers != 32:
@@ -42,12 +31,8 @@ def _parse(line: str) -> Instance:
 
 
 def _read_xml(path: Path) -> list[Page]:
-    try:
-        boxes = ElementTree.parse(path).iter('box')
-    except ElementTree.ParseError as error:
-        raise LabelError(f'{path}: {error}') from None
     instances = []
-    for number, box in enumerate(boxes, start=1):
+    for number, box in enumerate(read_xml(path).iter('box'), start=1):
         with located(f'{path}, box {number}'):
             points = box.findtext('segs', '').replace(',', ' ').split()
             instances.append(make_instance(points, box.findtext('label')))
@@ -55,6 +40,13 @@ def _read_xml(path: Path) -> list[Page]:
 
 
 TEXT_READER = Reader(
-    'ctw1500', ('.txt',), _TEXT_SIGNATURE, partial(read_lines, parse=_parse), frame=STORED
+    'ctw1500',
+    ('.txt',),
+    _TEXT_SIGNATURE,
+    partial(read_rows, parse=_parse),
+    frame=STORED,
+    benchmark_names=_NAMES,
 )
-XML_READER = Reader('ctw1500', ('.xml',), re.compile('<segs>'), _read_xml, frame=STORED)
+XML_READER = Reader(
+    'ctw1500', ('.xml',), re.compile('<segs>'), _read_xml, frame=STORED, benchmark_names=_NAMES
+)

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from .base import STORED, Page, Reader, located, make_instance, read_json, rectangle
+from .base import Page, Reader, located, make_instance, read_json, rectangle
 
 
 def _read(path: Path) -> list[Page]:
@@ -20,4 +20,4 @@ def _read(path: Path) -> list[Page]:
     return [Page(instances)]
 
 
-READER = Reader('funsd', ('.json',), re.compile(r'"form"\s*:\s*\['), _read, frame=STORED)
+READER = Reader('funsd', ('.json',), re.compile(r'"form"\s*:\s*\['), _read)

@@ -1,7 +1,9 @@
-"""LabelMe: the shapes that were drawn on one image."""
+"""LabelMe and X-AnyLabeling: the shapes that were drawn on one image."""
 
+import base64
 import math
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +13,17 @@ from .base import (
     Instance,
     Page,
     Reader,
+    attributed_instance,
     declared_size,
-    flatten,
-    is_set,
     located,
-    make_instance,
     read_json,
     rectangle,
 )
+from .shapes import ellipse, flatten
 
-_CIRCLE_POINTS = 24
-_WITHOUT_AREA = ('line', 'linestrip', 'point', 'points')
+# The points of a rotated box are its corners after the rotation. So are those of an ellipse.
+_POLYGONS = (None, 'polygon', 'rectangle', 'rotation', 'oriented_rectangle', 'quadrilateral')
+_NOT_OUTLINES = ('line', 'linestrip', 'point', 'points', 'cuboid')
 
 
 def _read(path: Path) -> list[Page]:
@@ -31,7 +33,13 @@ def _read(path: Path) -> list[Page]:
         with located(f'{path}, shape {number}'):
             instances.append(_instance(shape))
     size = declared_size(content.get('imageWidth'), content.get('imageHeight'))
-    return [Page(instances, content.get('imagePath'), size, content.get('imageData'))]
+    # Read again if it is needed, as all images of a set may not fit in memory.
+    embedded = partial(_embedded_image, path) if content.get('imageData') else None
+    return [Page(instances, content.get('imagePath'), size, embedded)]
+
+
+def _embedded_image(path: Path) -> bytes:
+    return base64.b64decode(read_json(path)['imageData'])
 
 
 def _instance(shape: dict[str, Any]) -> Instance:
@@ -39,12 +47,15 @@ def _instance(shape: dict[str, Any]) -> Instance:
     if kind in ('rectangle', 'mask') and len(coordinates) == 4:
         coordinates = rectangle(*coordinates)
     elif kind == 'circle':
-        (x, y), radius = coordinates[:2], math.dist(coordinates[:2], coordinates[2:])
-        angles = (math.tau * step / _CIRCLE_POINTS for step in range(_CIRCLE_POINTS))
-        coordinates = flatten((x + radius * math.cos(a), y + radius * math.sin(a)) for a in angles)
-    flags = {**shape, **(shape.get('flags') or {})}
-    ignore = kind in _WITHOUT_AREA or is_set(flags.get('ignore'), flags.get('difficult'))
-    return make_instance(coordinates, shape.get('label'), ignore, shape.get('label'))
+        radius = math.dist(coordinates[:2], coordinates[2:])
+        coordinates = ellipse(coordinates[0], coordinates[1], radius, radius)
+    elif kind not in (*_POLYGONS, *_NOT_OUTLINES) and (kind, len(coordinates)) != ('ellipse', 8):
+        raise ValueError(f'its shape_type {kind!r} is unknown')
+    attributes = shape | (shape.get('flags') or {}) | (shape.get('attributes') or {})
+    instance = attributed_instance(
+        coordinates, attributes, shape.get('label'), kind in _NOT_OUTLINES
+    )
+    return instance._replace(text=instance.text or instance.category)
 
 
 READER = Reader(

@@ -1,13 +1,15 @@
-"""MATLAB files. SciPy is slow to import, so it waits until one is met."""
+"""MATLAB files. They need SciPy, which is an extra."""
 
 from pathlib import Path
 from typing import Any
 
+from ..extras import needing
 from .base import LabelError
 
 
 def variable_names(path: Path) -> str:
-    from scipy.io import whosmat
+    with needing('matlab', f'Reading {path}'):
+        from scipy.io import whosmat
 
     try:
         return ' '.join(name for name, _, _ in whosmat(path))
@@ -16,7 +18,8 @@ def variable_names(path: Path) -> str:
 
 
 def load_variables(path: Path, *names: str) -> dict[str, Any]:
-    from scipy.io import loadmat
+    with needing('matlab', f'Reading {path}'):
+        from scipy.io import loadmat
 
     try:
         loaded = loadmat(path, variable_names=names)

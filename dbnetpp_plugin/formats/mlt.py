@@ -3,19 +3,18 @@
 import re
 from functools import partial
 
-from .base import Instance, Reader, make_instance, read_lines
-from .rows import CELL, split_row
+from .base import Instance, Reader, make_instance
+from .rows import CELL, Row, read_rows
 
 _SCRIPTS = 'Arabic|Bangla|Chinese|Hindi|Japanese|Korean|Latin|Mixed|None|Symbols'
-_SIGNATURE = re.compile(rf'\A\s*{CELL}{{8}} *"?(?:{_SCRIPTS})"? *[,;\t]', re.IGNORECASE)
+_SIGNATURE = re.compile(rf'^{CELL}{{8}} *"?(?:{_SCRIPTS})"? *[,;\t]', re.IGNORECASE | re.MULTILINE)
 
 
-def _parse(line: str) -> Instance:
-    row = split_row(line)
+def _parse(row: Row) -> Instance:
     coordinates = row.coordinates(8)
     if len(row.fields) < 10:
         raise ValueError('a script and a transcription must follow the corners')
     return make_instance(coordinates, row.text_from(9))
 
 
-READER = Reader('mlt', ('.txt',), _SIGNATURE, partial(read_lines, parse=_parse))
+READER = Reader('mlt', ('.txt', '.csv', '.tsv'), _SIGNATURE, partial(read_rows, parse=_parse))

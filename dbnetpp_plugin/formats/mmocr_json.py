@@ -5,7 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from .base import SET_FILE, STORED, Page, Reader, is_set, located, make_instance, read_json
+from .base import (
+    SET_FILE,
+    STORED,
+    Page,
+    Reader,
+    declared_size,
+    is_set,
+    located,
+    make_instance,
+    read_json,
+)
 
 
 def metainfo_for(classes: Sequence[str]) -> dict[str, Any]:
@@ -36,7 +46,7 @@ def _read(path: Path) -> Iterator[Page]:
                 )
                 for label in image['instances']
             ]
-            size = (int(image['width']), int(image['height'])) if 'width' in image else None
+            size = declared_size(image.get('width'), image.get('height'))
             page = Page(instances, image['img_path'], size)
         yield page
 

@@ -4,30 +4,34 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
-from .base import SET_FILE, VIEW, Page, Reader, flatten, located, make_instance, numbered_lines
+from .base import SET_FILE, VIEW, Instance, Page, Reader, attributed_instance, located
+from .lines import label_lines
 from .rows import unquote
+from .shapes import flatten
 
-# Editors turn tabs into spaces.
-_LINE = re.compile(r'^(.{1,1000}?\.\w{3,4})[ \t]+("?\[ *[{\]].*)', re.MULTILINE)
+# Editors turn tabs into spaces, and spreadsheets into their own separators.
+_LINE = re.compile(r'^(.{1,1000}?\.\w{3,4}"?)[ \t,;]+("?\[ *[{\]].*)', re.MULTILINE)
 
 
 def _read(path: Path) -> Iterator[Page]:
-    for number, line in numbered_lines(path):
+    for number, line in label_lines(path):
         with located(f'{path}, line {number}'):
             if not (parts := _LINE.match(line)):
                 raise ValueError("it is not an image's path, a tab and a JSON list")
-            instances = [
-                make_instance(
-                    flatten(label['points']),
-                    label.get('transcription'),
-                    label.get('transcription') == '*' or label.get('difficult'),
-                    # The tool writes the word for a box without a class.
-                    None if label.get('key_cls') == 'None' else label.get('key_cls'),
-                )
-                for label in json.loads(unquote(parts[2]))
-            ]
-        yield Page(instances, parts[1])
+            labels = json.loads(unquote(parts[2].rstrip(' \t,;')), strict=False)
+            instances = list(map(_instance, labels))
+        yield Page(instances, unquote(parts[1]))
 
 
-READER = Reader('paddle', ('.txt',), _LINE, _read, SET_FILE, VIEW)
+def _instance(label: dict[str, Any]) -> Instance:
+    # PPOCRLabel writes the word None for a box without a class.
+    category = None if label.get('key_cls') == 'None' else label.get('key_cls', label.get('label'))
+    is_starred = label.get('transcription') == '*'
+    return attributed_instance(flatten(label['points']), label, category, is_starred)
+
+
+READER = Reader('paddle', ('.txt', '.csv', '.tsv'), _LINE, _read, SET_FILE, VIEW)
+# The sets for key information extraction have the same lines under this suffix.
+JSON_READER = READER._replace(suffixes=('.json', '.jsonl'))

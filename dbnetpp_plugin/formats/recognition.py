@@ -1,123 +1,120 @@
 """Which files are labels, and in which format."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from . import (
-    coco,
-    ctw1500,
-    funsd,
-    icdar,
-    labelme,
-    mlt,
-    mmocr_json,
-    paddle,
-    synthtext,
-    td500,
-    totaltext,
-    wildreceipt,
-)
-from .base import LabelError, Reader, located, numbered_lines
+from . import icdar, totaltext
+from .base import NOT_UTF8, LabelError, Reader
 from .matlab import variable_names
-from .rows import count_coordinates, split_row, starts_with_quad
+from .quads_or_polygons import are_polygons
+from .readers import FORMATS, readers_of
 
-# A file goes to the first reader whose signature it has. Of two variants, the earlier is preferred.
-READERS = (
-    ctw1500.XML_READER,
-    ctw1500.TEXT_READER,
-    mlt.READER,
-    totaltext.OFFICIAL_READER,
-    wildreceipt.READER,
-    paddle.READER,
-    td500.READER,
-    icdar.READER,
-    totaltext.ROWS_READER,
-    synthtext.READER,
-    totaltext.MATLAB_READER,
-    labelme.READER,
-    funsd.READER,
-    mmocr_json.READER,
-    coco.READER,
-)
-ALIASES = dict(icdar2015='icdar', sroie='icdar', paddleocr='paddle', ppocrlabel='paddle')
-FORMATS = sorted({reader.format for reader in READERS} | ALIASES.keys())
-SUFFIXES = frozenset(suffix for reader in READERS for suffix in reader.suffixes)
+type Found = dict[Path, Reader]
+# An image that the file is named after, if there is one.
+type Namesake = Callable[[Path], Path | None]
 
 _HEAD_CHARACTERS = 8192
-# Among this many rows for each, a doubtful row is a transcription such as "12,14, High Street".
-_ROWS_A_DOUBT = 200
+# One row can look like a row of another of these formats by chance.
+_ALIKE = ({'icdar', 'mlt', 'ctw1500'}, {'yolo', 'td500'})
 
 
-def recognise(
-    paths: Iterable[Path], names_an_image: Callable[[Path], bool], wanted: str | None = None
-) -> dict[Path, Reader]:
+def recognise(paths: Sequence[Path], namesake: Namesake, wanted: str | None = None) -> Found:
     """The reader of each label file. Any other file, such as a README, is left out."""
-    if wanted not in (None, *FORMATS):
-        raise ValueError(f'--format must be one of {", ".join(FORMATS)}, not {wanted!r}')
-    wanted = ALIASES.get(wanted or '', wanted)
-    readers = [reader for reader in READERS if wanted in (None, reader.format)]
-    folders = defaultdict(list)
-    for path in paths:
-        folders[str(path.parent), path.suffix.lower()].append(path)
-
-    found: dict[Path, Reader] = {}
-    blank = []
-    for (_, suffix), files in folders.items():
-        candidates = [reader for reader in readers if suffix in reader.suffixes]
-        signed = {path: _sniff(path, candidates) for path in files} if candidates else {}
-        votes = Counter(filter(None, signed.values()))
-        usual = votes.most_common(1)[0][0] if votes else None
-        for path, reader in signed.items():
-            # One row can look like another format of rows by chance.
-            if reader and {reader.format, usual and usual.format} <= {'icdar', 'mlt', 'ctw1500'}:
-                reader = usual
-            # Among label files, one that is named after an image is empty or broken, not stray.
-            if reader := reader or (usual if names_an_image(path) else None):
-                found[path] = _within_limit(path, reader)
-            elif (
-                names_an_image(path) and path.stat().st_size < 99 and not any(numbered_lines(path))
-            ):
-                blank.append(path)
+    readers = readers_of(wanted)
+    texts = [path for path in paths if not _is_matlab(path)]
+    found = _by_signature(texts, readers, namesake)
+    if wanted is None:
+        found |= _polygon_rows(found)
+    found |= _by_signature(_needed_matlab_files(paths, found, namesake), readers, namesake)
     if wanted is None:
         found = _of_one_format(found)
     elif not found:
-        # The user knows best, and reading will say what does not fit.
-        by_suffix = {suffix: reader for reader in readers for suffix in reader.suffixes}
-        found = {
-            path: _within_limit(path, by_suffix[suffix])
-            for (_, suffix), files in folders.items()
-            for path in files
-            if suffix in by_suffix and names_an_image(path)
-        }
-    for path in blank:
-        fitting = (reader for reader in found.values() if path.suffix.lower() in reader.suffixes)
-        if reader := next(fitting, None):
-            found[path] = reader
+        found = _by_suffix(paths, readers, namesake)
+    found |= _blank_files([path for path in texts if path not in found], found, namesake)
+    for path, reader in found.items():
+        _require_within_limit(path, reader)
     return found
 
 
-def _sniff(path: Path, candidates: list[Reader]) -> Reader | None:
-    if path.suffix.lower() == '.mat':
-        head = variable_names(path)
-    else:
-        with path.open(encoding='utf-8-sig', errors='replace') as file:
-            head = file.read(_HEAD_CHARACTERS)
-    return next((reader for reader in candidates if reader.signature.search(head)), None)
+def why_nothing_is_read(source: Path, paths: Sequence[Path], wanted: str | None) -> str:
+    """`paths` are the files that might have been labels, the likeliest first."""
+    known = f'The known formats are {", ".join(FORMATS)}.'
+    if not paths:
+        return f'There are no label files in {source}. {known}'
+    if paths[0].suffix.lower() in ('.txt', '.csv', '.tsv', '.gt', '.json', '.jsonl', '.xml'):
+        if '\0' in (head := _head(paths[0]))[:4]:
+            return f'{paths[0]}: {NOT_UTF8}'
+        if not head.strip():
+            return f'{paths[0]} is empty, and no other file shows the format. {known}'
+    problem = f'is not in the format {wanted}' if wanted else 'is in an unknown format'
+    return f'{paths[0]} {problem}. {known}'
 
 
-def _within_limit(path: Path, reader: Reader) -> Reader:
-    if (size := path.stat().st_size) > reader.max_mebibytes << 20:
-        raise LabelError(
-            f'{path}: it has {size >> 20} MiB; the limit is {reader.max_mebibytes} MiB'
-        )
-    return reader
+def _by_signature(paths: Sequence[Path], readers: list[Reader], namesake: Namesake) -> Found:
+    folders = defaultdict(list)
+    for path in paths:
+        folders[str(path.parent), path.suffix.lower()].append(path)
+    found: Found = {}
+    for (_, suffix), files in folders.items():
+        if candidates := [reader for reader in readers if suffix in reader.suffixes]:
+            found |= _in_one_folder(files, candidates, namesake)
+    return found
 
 
-def _of_one_format(found: dict[Path, Reader]) -> dict[Path, Reader]:
+def _in_one_folder(paths: list[Path], readers: list[Reader], namesake: Namesake) -> Found:
+    signed = {path: _sniff(path, readers) for path in paths}
+    if not (votes := Counter(filter(None, signed.values()))):
+        return {}
+    usual = votes.most_common(1)[0][0]
+    found = {}
+    for path, reader in signed.items():
+        if reader:
+            is_alike = any({reader.format, usual.format} <= formats for formats in _ALIKE)
+            found[path] = usual if is_alike else reader
+        elif namesake(path):
+            # Among label files, one that is named after an image is empty or broken, not stray.
+            found[path] = usual
+    return found
+
+
+def _needed_matlab_files(paths: Sequence[Path], found: Found, namesake: Namesake) -> list[Path]:
+    """Opening one takes SciPy, so beside text labels only the rest of Total-Text is opened."""
+    files = list(filter(_is_matlab, paths))
+    formats = {reader.format for reader in found.values()} - {'mmocr'}
+    if not files or not formats:
+        return files
+    labelled = {None, *map(namesake, found)}
+    files = [path for path in files if path.name.lower().startswith(('gt_', 'poly_gt_'))]
+    return [path for path in files if 'totaltext' in formats and namesake(path) not in labelled]
+
+
+def _by_suffix(paths: Sequence[Path], readers: list[Reader], namesake: Namesake) -> Found:
+    """The user has named the format, and reading will say what does not fit."""
+    by_suffix = {suffix: reader for reader in readers for suffix in reader.suffixes}
+    fitting = {path: by_suffix[s] for path in paths if (s := path.suffix.lower()) in by_suffix}
+    return {path: reader for path, reader in fitting.items() if namesake(path) or len(paths) == 1}
+
+
+def _blank_files(paths: list[Path], found: Found, namesake: Namesake) -> Found:
+    """A folder of empty label files has no signature, and its images have no text."""
+    by_suffix = {suffix: reader for reader in found.values() for suffix in reader.suffixes}
+    return {
+        path: by_suffix[path.suffix.lower()]
+        for path in paths
+        if path.suffix.lower() in by_suffix and namesake(path) and not _head(path).strip()
+    }
+
+
+def _polygon_rows(found: Found) -> Found:
+    """Rows of quads and rows of longer polygons have the same signature."""
     rows = [path for path, reader in found.items() if reader is icdar.READER]
-    if _are_polygons(rows):
-        found |= dict.fromkeys(rows, totaltext.ROWS_READER)
+    for path in rows:
+        _require_within_limit(path, icdar.READER)
+    return dict.fromkeys(rows, totaltext.ROWS_READER) if are_polygons(rows) else {}
+
+
+def _of_one_format(found: Found) -> Found:
     # An earlier run's output may lie beside its source.
     found = {path: reader for path, reader in found.items() if reader.format != 'mmocr'} or found
     examples = {reader.format: path for path, reader in found.items()}
@@ -127,27 +124,22 @@ def _of_one_format(found: dict[Path, Reader]) -> dict[Path, Reader]:
     return found
 
 
-def _are_polygons(paths: list[Path]) -> bool:
-    """Whether numbers after the eighth are more points, as in Total-Text, or text, as in ICDAR."""
-    doubts, total = [], 0
-    for path in paths:
-        for number, line in numbered_lines(path):
-            total += 1
-            if line.count(',') == 8:
-                continue
-            with located(f'{path}, line {number}'):
-                row = split_row(line)
-                if row.numbers in (2, 4) and set(row.text_from(row.numbers)) == {'#'}:
-                    return True
-                if row.numbers < 10 or count_coordinates(row, has_transcriptions=False) == 8:
-                    continue
-                if not starts_with_quad(row):
-                    return True
-            if not path.name.lower().startswith('gt_'):
-                doubts.append(f'{path}, line {number}: {row.text_from(8)[:40]!r}')
-    if len(doubts) * _ROWS_A_DOUBT > total:
+def _sniff(path: Path, readers: list[Reader]) -> Reader | None:
+    head = variable_names(path) if _is_matlab(path) else _head(path)
+    return next((reader for reader in readers if reader.signature.search(head)), None)
+
+
+def _head(path: Path) -> str:
+    with path.open(encoding='utf-8-sig', errors='replace') as file:
+        return file.read(_HEAD_CHARACTERS)
+
+
+def _is_matlab(path: Path) -> bool:
+    return path.suffix.lower() == '.mat'
+
+
+def _require_within_limit(path: Path, reader: Reader) -> None:
+    if (size := path.stat().st_size) > reader.max_mebibytes << 20:
         raise LabelError(
-            f'{doubts[0]} may be a transcription or more points. Say which, with --format icdar '
-            '(four corners) or --format totaltext (polygons).'
+            f'{path}: it has {size >> 20} MiB; the limit is {reader.max_mebibytes} MiB'
         )
-    return False

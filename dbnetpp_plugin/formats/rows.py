@@ -1,36 +1,61 @@
 """Rows of coordinates and then a transcription, which may itself be digits and commas."""
 
 import re
+from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from .base import MAX_POINTS, NUMBER
+from .base import MAX_POINTS, NUMBER, Instance, Page, is_dont_care, located, make_instance
+from .lines import label_lines, may_be_label, parse_lines
 
 # A number and the separator after it.
 CELL = rf'(?: *"?{NUMBER}"? *[,;\t])'
 SIGNATURE = re.compile(rf'^\ufeff?{CELL}{{2}}', re.MULTILINE)
-_SEPARATOR = re.compile('[,;\t]')
-_NUMBER = re.compile(rf' *"?{NUMBER}"? *')
+_NUMBER = re.compile(rf'\s*("?) *{NUMBER} *\1\s*')
+_OPEN_QUOTE = re.compile(r'[,;\t] *"(?:[^"]|"")*$')
 _LEADING_ZERO = re.compile(r' *0\d')
-_GROUPED_DIGITS = re.compile(r'\d{1,3}(,\d{3})+(\.\d+)?')
+_THOUSANDS = re.compile(r'[1-9][.,]\d{3}')
 
 
 class Row(NamedTuple):
-    """Its fields, of which the first `numbers` are numbers."""
+    """Its fields, with their quotes, of which the first `numbers` are numbers.
+
+    Attributes:
+        is_padded: Whether empty fields at its end are a spreadsheet's, not commas of the text.
+    """
 
     fields: list[str]
     numbers: int
     separator: str
+    is_padded: bool = False
+
+    def __str__(self) -> str:
+        return self.separator.join(self.fields)
 
     def coordinates(self, count: int) -> list[float]:
         if self.numbers < count:
             raise ValueError(f'it starts with {self.numbers} numbers, not {count} coordinates')
-        return [float(field.replace('"', '')) for field in self.fields[:count]]
+        fields = [unquote(field.strip()) for field in self.fields[:count]]
+        # Where a comma may be the decimal mark, either mark may also group digits.
+        marked = [f for f in fields if '.' in f or ',' in f] if self.separator != ',' else []
+        if 0 < len(marked) < count and all(map(_THOUSANDS.fullmatch, marked)):
+            raise ValueError(f'{marked[0]} may have decimals or thousands; write it without either')
+        return [float(field.replace(',', '.')) for field in fields]
 
     def text_from(self, index: int) -> str:
-        return unquote(self.separator.join(self.fields[index:]).strip())
+        fields = self.fields[index:]
+        while self.is_padded and fields and fields[-1].strip() in ('', '""'):
+            fields.pop()
+        return unquote(self.separator.join(fields).strip())
+
+    def instance(self, count: int) -> Instance:
+        """`count` coordinates and the text. A ### in any later column marks don't-care."""
+        rest = [unquote(field.strip()) for field in self.fields[count:]]
+        ignore = '###' in rest or (bool(rest) and is_dont_care(rest[0]) and not any(rest[1:]))
+        return make_instance(self.coordinates(count), self.text_from(count), ignore)
 
     @property
     def is_all_points(self) -> bool:
@@ -43,14 +68,46 @@ def unquote(field: str) -> str:
     return field[1:-1].replace('""', '"') if is_quoted else field
 
 
-def split_row(line: str) -> Row:
-    separator = found[0] if (found := _SEPARATOR.search(line)) else ','
+def read_rows(path: Path, parse: Callable[[Row], Instance]) -> list[Page]:
+    return [parse_lines(path, numbered_rows(path), parse)]
+
+
+def numbered_rows(path: Path) -> list[tuple[int, Row]]:
+    lines: list[tuple[int, str]] = []
+    for number, line in label_lines(path, starts_with_points=True):
+        if lines and _OPEN_QUOTE.search(lines[-1][1]) and not may_be_label(line):
+            lines[-1] = (lines[-1][0], f'{lines[-1][1]}\n{line}')
+        else:
+            lines.append((number, line))
+    with located(path):
+        rows = [(number, _split(line)) for number, line in lines]
+    # The header that pandas writes for columns without names.
+    if rows and rows[0][1].fields == list(map(str, range(len(rows[0][1].fields)))) != ['0']:
+        del rows[0]
+    is_table = len({len(row.fields) for _, row in rows}) == 1
+    is_padded = is_table or not any(row.fields[-1] for _, row in rows)
+    return [(number, row._replace(is_padded=is_padded)) for number, row in rows]
+
+
+def _split(line: str) -> Row:
+    """At the separator that gives the most numbers, as a comma may also be a decimal mark."""
+    rows = [_split_at(line, separator) for separator in ',;\t' if separator in line]
+    return max(rows, key=lambda row: row.numbers, default=Row([line], 0, ','))
+
+
+def _split_at(line: str, separator: str) -> Row:
     fields = line.split(separator)
     if len(fields) > 4 * MAX_POINTS:
-        raise ValueError(f'it has {len(fields)} fields; the limit is {MAX_POINTS} points')
+        raise ValueError(f'a row has {len(fields)} fields; the limit is {MAX_POINTS} points')
+    if '"' in line:
+        # Not `csv`, since a transcription may also have quotes that nobody has escaped.
+        field = rf'( *"(?:[^"]|"")*" *(?={separator})|[^{separator}]*){separator}'
+        fields = re.findall(field, line + separator)
     numbers = 0
     for field in fields:
-        if not (field.isdecimal() or _NUMBER.fullmatch(field)):
+        number = field if separator == ',' else field.replace(',', '.')
+        is_quoted_text = numbers >= 8 and '"' in field and '"' not in fields[0]
+        if is_quoted_text or not (field.isdecimal() or _NUMBER.fullmatch(number)):
             break
         numbers += 1
     return Row(fields, numbers, separator)
@@ -64,10 +121,11 @@ def count_coordinates(row: Row, has_transcriptions: bool) -> int:
     count = row.numbers - row.numbers % 2
     if not count or sum(map(str.isdecimal, row.fields[row.numbers :])) > 3:
         raise ValueError(f'field {row.numbers + 1} is not a coordinate')
-    if has_transcriptions and row.is_all_points and count > 8:
-        last = row.text_from(count - 2)
-        if _GROUPED_DIGITS.fullmatch(last) and _ends_with_point(row, count):
-            raise ValueError(f'{last} may be a point or the transcription')
+    if has_transcriptions and row.is_all_points and count > 8 and _ends_with_point(row, count):
+        raise ValueError(
+            f'{row.text_from(count - 2)} may be a point or the transcription; put the '
+            'transcription in quotes, or end a row that has none with a comma'
+        )
     for end in range(10, count + 1, 2)[-3:]:
         if not _ends_with_point(row, end):
             return end - 2

@@ -1,23 +1,17 @@
 """Total-Text: polygons of any length, as official text, comma-separated rows or MATLAB files."""
 
 import re
+from functools import partial
 from pathlib import Path
 
-from .base import (
-    STORED,
-    Instance,
-    LabelError,
-    Page,
-    Reader,
-    flatten,
-    located,
-    make_instance,
-    numbered_lines,
-    read_lines,
-)
+from .base import STORED, Instance, LabelError, Page, Reader, is_dont_care, located, make_instance
+from .lines import label_lines, parse_lines
 from .matlab import load_variables
-from .rows import SIGNATURE, count_coordinates, split_row
+from .rows import SIGNATURE, Row, count_coordinates, numbered_rows
+from .shapes import flatten
 
+# As the makers name the files, and as the authors of DB do.
+_NAMES = r'(poly_)?gt_img\d+\.mat|poly_gt_img\d+\.txt|img\d+\.jpg\.txt'
 _RECORD = re.compile(
     r'x *: *\[+([^\]]*)\]+ *, *y *: *\[+([^\]]*)\]+ *, *ornt *: *\[[^\]]*\] *, *'
     r'transcriptions *: *\[(.*)\]',
@@ -29,7 +23,7 @@ _QUOTED = re.compile(r"""u?(['"])(.*)\1""")
 
 def _read_official(path: Path) -> list[Page]:
     records: list[tuple[int, list[str]]] = []
-    for number, line in numbered_lines(path):
+    for number, line in label_lines(path):
         if _RECORD_START.match(line) or not records:
             records.append((number, []))
         records[-1][1].append(line)
@@ -45,19 +39,14 @@ def _read_official(path: Path) -> list[Page]:
 
 
 def _read_rows(path: Path) -> list[Page]:
-    has_transcriptions = has_any_transcription(path)
+    rows = numbered_rows(path)
+    texts = (row.text_from(row.numbers - row.numbers % 2) for _, row in rows)
+    has_transcriptions = any(text and not is_dont_care(text) for text in texts)
 
-    def parse(line: str) -> Instance:
-        row = split_row(line)
-        count = count_coordinates(row, has_transcriptions)
-        return make_instance(row.coordinates(count), row.text_from(count))
+    def parse(row: Row) -> Instance:
+        return row.instance(count_coordinates(row, has_transcriptions))
 
-    return read_lines(path, parse)
-
-
-def has_any_transcription(path: Path) -> bool:
-    with located(path):
-        return not all(split_row(line).is_all_points for _, line in numbered_lines(path))
+    return [parse_lines(path, rows, parse)]
 
 
 def _read_matlab(path: Path) -> list[Page]:
@@ -77,8 +66,7 @@ def _instance(xs: list, ys: list, text: str) -> Instance:
     return make_instance(flatten(zip(xs, ys, strict=True)), text, ignore=not text)
 
 
-OFFICIAL_READER = Reader('totaltext', ('.txt',), _RECORD_START, _read_official, frame=STORED)
-ROWS_READER = Reader('totaltext', ('.txt', '.csv'), SIGNATURE, _read_rows, frame=STORED)
-MATLAB_READER = Reader(
-    'totaltext', ('.mat',), re.compile(r'\b(poly)?gt\b'), _read_matlab, frame=STORED
-)
+_reader = partial(Reader, 'totaltext', frame=STORED, benchmark_names=_NAMES)
+OFFICIAL_READER = _reader(('.txt',), _RECORD_START, _read_official)
+ROWS_READER = _reader(('.txt', '.csv', '.tsv'), SIGNATURE, _read_rows)
+MATLAB_READER = _reader(('.mat',), re.compile(r'\b(poly)?gt\b'), _read_matlab)

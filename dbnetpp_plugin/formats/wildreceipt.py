@@ -5,31 +5,24 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from .base import (
-    SET_FILE,
-    STORED,
-    Page,
-    Reader,
-    declared_size,
-    located,
-    make_instance,
-    numbered_lines,
-)
+from .base import SET_FILE, STORED, Page, Reader, declared_size, located, make_instance
+from .lines import label_lines
 
-# COCO has the same two keys, but no "box".
+# COCO also has annotations, but they have no "box".
 _SIGNATURE = re.compile(r'^\s*\{.*"annotations"\s*:\s*\[\s*\{[^{}]*"box"\s*:', re.MULTILINE)
-_IGNORED_CLASS = 0
+_IGNORED_CLASS = '0'
+_NAMES = r'[0-9a-f]{40}\.jpeg'
 
 
 def _read(path: Path) -> Iterator[Page]:
-    for number, line in numbered_lines(path):
+    for number, line in label_lines(path):
         with located(f'{path}, line {number}'):
             image = json.loads(line)
             instances = [
                 make_instance(
                     label['box'],
                     label.get('text'),
-                    label.get('label') == _IGNORED_CLASS,
+                    str(label.get('label')) == _IGNORED_CLASS,
                     label.get('label'),
                 )
                 for label in image['annotations']
@@ -39,4 +32,6 @@ def _read(path: Path) -> Iterator[Page]:
         yield page
 
 
-READER = Reader('wildreceipt', ('.txt', '.jsonl'), _SIGNATURE, _read, SET_FILE, STORED)
+READER = Reader(
+    'wildreceipt', ('.txt', '.json', '.jsonl'), _SIGNATURE, _read, SET_FILE, STORED, _NAMES
+)

@@ -25,6 +25,8 @@ _HEAD_BYTES = 64
 _HEIF_BRANDS = (b'heic', b'heix', b'heim', b'heis', b'hevc', b'hevx', b'mif1', b'msf1')
 # Pillow hands EPS to Ghostscript, which runs it as a program. It cannot decode the others.
 _REFUSED_FORMATS = ('EPS', 'BUFR', 'GRIB', 'HDF5', 'MPEG', 'WMF')
+# With every restart marker, for a file that ends just where one is due.
+_JPEG_FILLER = b''.join(bytes([*range(1, 255, 7), 0xFF, 0xD0 + n % 8]) for n in range(9))
 
 type File = str | os.PathLike[str] | bytes
 
@@ -68,8 +70,15 @@ def read_image(source: Source, bgr: bool = False, exif: bool = True) -> np.ndarr
             return from_pil(source, exif)
         if isinstance(source, Page) and source.scale:
             return pdf.render(_as_path(source.file), source.number - 1, source.scale)
-    with open_image(source) as image:
-        return from_pil(image, exif)
+    with open_image(source := detached(source)) as image:
+        try:
+            return from_pil(image, exif)
+        except OSError:
+            if image.format not in ('JPEG', 'MPO') or not isinstance(
+                source, str | os.PathLike | bytes
+            ):
+                raise
+            return _read_unended_jpeg(source, exif)
 
 
 @contextmanager
@@ -150,6 +159,23 @@ def _naming(source: Source) -> Iterator[None]:
     except Exception as error:  # A damaged file can make a decoder raise anything.
         cause = getattr(error, 'strerror', None) or error
         raise ImageError(f'{name_of(source)}: {cause}') from None
+
+
+def _read_unended_jpeg(file: File, exif: bool) -> np.ndarray:
+    """The pixels of a JPEG that lacks only its end marker.
+
+    Given the marker, the decoder silently makes up any data that is missing. So it also gets filler
+    before the marker, which changes the pixels only if it takes the place of such data.
+    """
+    content = (file if isinstance(file, bytes) else Path(file).read_bytes()).removesuffix(b'\xff')
+    plain, filled = (
+        from_pil(Image.open(io.BytesIO(content + filler + b'\xff\xd9'), formats=['JPEG']), exif)
+        for filler in (b'', _JPEG_FILLER)
+    )
+    # A download that broke off may have left zeros in place of the rest.
+    if content.endswith(bytes(64)) or not np.array_equal(plain, filled):
+        raise OSError('the file is truncated')
+    return plain
 
 
 def _require_size(size: tuple[int, ...]) -> None:

@@ -49,8 +49,8 @@ def _first_uses(items: Sequence[Item]) -> dict[str, Path]:
                 continue
             if not instance.category:
                 raise LabelError(
-                    f'{item.label}: a label of {item.image.name} has no class. --classes reads '
-                    "LabelMe's label, COCO's category, PPOCRLabel's key_cls and MMOCR's bbox_label."
+                    f'{item.label}: a label of {item.image.name} has no class. Give every label '
+                    'one, in a format that has classes, or leave out --classes.'
                 )
             found.setdefault(instance.category, item.label)
     return found

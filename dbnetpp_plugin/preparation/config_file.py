@@ -1,6 +1,8 @@
 """A short config for a prepared data set."""
 
+import os
 import re
+import unicodedata
 import zlib
 from collections.abc import Collection
 from pathlib import Path
@@ -12,7 +14,13 @@ _HEADER = '# `dbnetpp prepare` rewrites this file only while it is unedited (che
 
 
 def config_path_in(out: Path) -> Path:
-    return out / f'dbnetpp_{re.sub(r"[^0-9A-Za-z_]+", "_", out.name)}.py'
+    """The stem also names the work folder, so sets with different names get different ones."""
+    name = unicodedata.normalize('NFC', out.name)
+    stem = re.sub(r'\W+', '_', name)
+    # Many scripts write vowels as marks, which are not letters.
+    if not all(character.isascii() for character in re.findall(r'\W', name)):
+        stem += f'_{zlib.crc32(os.fsencode(name)):08x}'
+    return out / f'dbnetpp_{stem}.py'
 
 
 def write_config(

@@ -9,8 +9,9 @@ import numpy as np
 from ..files import atomic_write
 from ..geometry.drawing import stroke
 from ..geometry.polygons import as_points
+from ..images.loading import read_image
+from ..images.resizing import resize
 from .collection import Item
-from .frames import open_image
 
 _COLUMNS, _TILES, _SIDE, _CAPTION = 4, 16, 400, 18
 _TEXT, _IGNORED = (0, 255, 0), (0, 0, 255)
@@ -19,8 +20,8 @@ _TEXT, _IGNORED = (0, 255, 0), (0, 0, 255)
 def write_contact_sheet(items: Sequence[Item], path: Path) -> None:
     """Photos with an EXIF rotation come first, as a wrong frame is likeliest there."""
     labelled = [item for item in items if item.page.instances] or items
-    turned = _spread([item for item in labelled if item.header.orientation > 1], _TILES // 2)
-    shown = {id(item): item for item in (*turned, *_spread(labelled, _TILES))}
+    rotated = _spread([item for item in labelled if item.header.orientation > 1], _TILES // 2)
+    shown = {id(item): item for item in (*rotated, *_spread(labelled, _TILES))}
     tiles = [_tile(item) for item in list(shown.values())[:_TILES]]
     tiles += [np.zeros_like(tiles[0])] * (-len(tiles) % _COLUMNS)
     sheet = np.vstack([np.hstack(tiles[i : i + _COLUMNS]) for i in range(0, len(tiles), _COLUMNS)])
@@ -33,12 +34,10 @@ def _spread(items: Sequence[Item], count: int) -> Sequence[Item]:
 
 
 def _tile(item: Item) -> np.ndarray:
-    """The pixels as training loads them, with EXIF unheeded."""
+    """The pixels as training loads them, without any EXIF rotation."""
     scale = _SIDE / max(item.size)
-    width, height = (max(1, round(side * scale)) for side in item.size)
-    with open_image(item.image) as image:
-        image.draft('RGB', (width, height))
-        pixels = np.asarray(image.convert('RGB').resize((width, height)))
+    pixels = resize(read_image(item.image, exif=False), scale)
+    height, width = pixels.shape[:2]
     tile = np.zeros((_SIDE + _CAPTION, _SIDE, 3), np.uint8)
     tile[:height, :width] = pixels[..., ::-1]
     for label in item.page.instances:

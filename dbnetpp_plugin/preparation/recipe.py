@@ -20,7 +20,8 @@ _CROP_SIDE = 256
 
 def data_root_expression(out: Path) -> str:
     # MMEngine would expand {{ … }} even inside a string.
-    return repr(str(out)).replace('{', r'\x7b')
+    path = repr(str(out)).replace('{', r'\x7b')
+    return f"__import__('{__package__}.location', fromlist=['find_set']).find_set({path})"
 
 
 def config_body(

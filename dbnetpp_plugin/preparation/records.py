@@ -1,7 +1,8 @@
-"""Labels in MMOCR's form, mended and counted."""
+"""Labels in MMOCR's form, fixed and counted."""
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from ..formats.base import Instance, rectangle
 from ..geometry.labels import LabelSettings, is_too_small
 from ..geometry.polygons import as_points, repair_all
 from .collection import Item
+from .location import relative_path
 
 # The short side at which the default configs test, and about the median at which they train.
 TRAINING_SIDE = 800
@@ -22,24 +24,30 @@ _IMAGES_AT_ONCE = 1000
 def make_records(
     items: Sequence[Item], out: Path, classes: Sequence[str], counts: Counter[str]
 ) -> list[dict[str, Any]]:
-    """One entry of `data_list` an image; what is found on the way is added to `counts`."""
+    """One entry of `data_list` per image; what is found on the way is added to `counts`."""
     records = []
+    folder_of = cache(lambda folder: f'{relative_path(folder, out)}/')
     for start in range(0, len(items), _IMAGES_AT_ONCE):
         batch = items[start : start + _IMAGES_AT_ONCE]
         labelled = [as_points(label.polygon) for item in batch for label in item.page.instances]
         checked = zip(labelled, repair_all(labelled), strict=True)
         for item in batch:
             width, height = item.size
-            is_copy = item.image.parent == out / 'images'
-            path = item.image.relative_to(out) if is_copy else item.image
             instances = [
                 _instance(label, *next(checked), item.size, classes, counts)
                 for label in item.page.instances
             ]
             counts['images'] += 1
+            if instances and item.header.orientation > 1:
+                counts[f'frame {item.frame}'] += 1
             counts['without text'] += not instances
             records.append(
-                dict(img_path=path.as_posix(), height=height, width=width, instances=instances)
+                dict(
+                    img_path=f'{folder_of(item.image.parent)}{item.image.name}',
+                    height=height,
+                    width=width,
+                    instances=instances,
+                )
             )
     return records
 
@@ -59,7 +67,8 @@ def _instance(
     elif outline is not points:
         counts['repaired'] += 1
         polygon = outline.ravel().tolist()
-    polygon = [int(value) if value.is_integer() else round(value, 2) for value in polygon]
+    polygon = [round(value, 2) for value in polygon]
+    polygon = [int(value) if value.is_integer() else value for value in polygon]
     xs, ys = polygon[::2], polygon[1::2]
     left, top, right, bottom = box = [min(xs), min(ys), max(xs), max(ys)]
     if max(-left, -top, right - size[0], bottom - size[1]) > _OVERSHOOT_PIXELS:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..formats.base import STORED, VIEW
 from ..geometry.labels import LabelSettings
 from .collection import Collection
 from .records import TRAINING_SIDE
@@ -55,8 +56,11 @@ class Report:
             _listed('The same image in two splits', self.in_two_splits),
             _listed('Files not read as labels', self.found.unused_files),
         ]
+        for frame, words in ((STORED, 'stored'), (VIEW, 'displayed')):
+            if count := sum(counts[f'frame {frame}'] for counts in columns):
+                lines.append(f'EXIF-rotated photos labelled as {words} (--frame {frame}): {count}')
         if self.copies:
-            lines.append(f'Images copied, upright or as JPEG: {self.copies}')
+            lines.append(f'Images copied, upright or as plain RGB: {self.copies}')
         lines += ['', *(f'Wrote {path}' for path in self.written)]
         if self.config not in self.written:
             lines.append(f'Kept {self.config}, which has been edited; delete it to get a new one')
@@ -67,7 +71,7 @@ class Report:
             return 'There is no training split yet; add one with --split train.'
         advice = ''
         if self.available_splits == {'train'}:
-            advice = 'Nothing is set aside to score the model; --val 0.1 would do that.\n'
+            advice = 'Nothing is held out to score the model; --val 0.1 would do that.\n'
         command = f'mim train mmocr {shlex.quote(str(self.config))}'
         return f'{advice}Look at the contact sheet, then train with:\n    {command}'
 

@@ -11,6 +11,18 @@ from .collection import Item
 SPLITS = ('train', 'val', 'test')
 
 
+def divide(items: list[Item], wanted: str | None, val: float | None) -> dict[str, list[Item]]:
+    """The images of each split, with the share `val` of the training images held out."""
+    splits = sort_into_splits(items, wanted)
+    if val:
+        if 'train' not in splits or 'val' in splits:
+            raise ValueError(
+                f'--val divides a training split; the source has {" and ".join(splits)}'
+            )
+        splits['train'], splits['val'] = hold_out(splits['train'], val)
+    return {name: splits[name] for name in SPLITS if name in splits}
+
+
 def sort_into_splits(items: list[Item], wanted: str | None) -> dict[str, list[Item]]:
     """`wanted` picks one of a source's several splits, or names its only one."""
     splits = {name: [item for item in items if (item.split or 'train') == name] for name in SPLITS}

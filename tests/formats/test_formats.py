@@ -1,5 +1,7 @@
 import base64
 import json
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,6 +21,7 @@ from label_files import (
     row,
 )
 
+from dbnetpp_plugin.extras import InstallError
 from dbnetpp_plugin.formats import base
 from dbnetpp_plugin.formats.base import LabelError
 from dbnetpp_plugin.preparation.pipeline import prepare
@@ -60,6 +63,22 @@ TEXT_SAMPLES = {
         + '\n',
         BOTH,
     ),
+    'paddle json': (
+        'train.json',
+        'a.jpg\t' + json.dumps([dict(transcription=t, points=points(p)) for p, t, _ in BOTH]),
+        BOTH,
+    ),
+    'wildreceipt': (
+        'labels.txt',
+        json.dumps(
+            dict(
+                file_name='a.jpg',
+                annotations=[dict(box=QUAD, text='a', label=1), dict(box=QUAD, text='', label=0)],
+            )
+        ),
+        [(QUAD, 'a', False), (QUAD, '', True)],
+    ),
+    'yolo': ('a.txt', '0 0.35 0.45 0.5 0.3\n', [(QUAD, '', False)]),
     'labelme': (
         'a.json',
         json.dumps(labelme(*[dict(label=t, points=points(p)) for p, t, _ in BOTH]), indent=1),
@@ -162,6 +181,14 @@ def test_numbers_that_may_be_either_are_settled_by_format(tmp_path):
         ('20\t30\t120\t30\t120\t60\t20\t60\ta', (QUAD, 'a')),
         (row(QUAD, '"1,5 ""kg"""'), (QUAD, '1,5 "kg"')),
         (row(QUAD), (QUAD, '')),
+        ('20;30;120;30;120;60,5;20;60;1,5', ([20, 30, 120, 30, 120, 60.5, 20, 60], '1,5')),
+        ('"' + row(QUAD, 'a').strip().replace(',', '","') + '",""', (QUAD, 'a')),
+        (row(QUAD, '"two\nlines"'), (QUAD, 'two\nlines')),
+        (row(QUAD, '"open'), (QUAD, '"open')),
+        (row(QUAD, 0, '"a,b"'), (QUAD, 'a,b')),
+        ('sep=,\nMay 2024\nx1,y1,x2,y2,x3,y3,x4,y4,text\n' + row(QUAD, 'a'), (QUAD, 'a')),
+        (row(list(range(9))) + row(QUAD, 'a'), (QUAD, 'a')),
+        (f'```csv\n{row(QUAD, "a")}# checked\n```', (QUAD, 'a')),
         (row(CURVE), (CURVE, '')),
         (row(QUAD, 'café').encode('latin-1'), (QUAD, 'caf\ufffd')),
     ],
@@ -197,7 +224,25 @@ def test_labelme_circles_lines_flags_and_embedded_images(tmp_path):
     ('name', 'content', 'message'),
     [
         ('a.txt', row(QUAD, 'a') + '\n1,2,3,4,5,6,7,b', 'line 3: it starts with 7 numbers'),
-        ('a.txt', 'x1,y1,x2,y2\n' + row(QUAD, 'a'), 'line 1: it starts with 0 numbers'),
+        ('a.txt', 'x1,x2,x3,x4,y1\n' + row(QUAD, 'a'), 'line 1: the columns must start with x1'),
+        ('a.txt', 'id,x1,y1,x2,y2\n' + row(1, QUAD, 'a'), 'line 1: the columns must start'),
+        ('a.txt', row('#REF!', QUAD[1:], 'a') + row(QUAD, 'a'), 'line 1: it starts with 0'),
+        ('a.txt', '20;30;1.200;30;1.200;60;20;60;a', '1.200 may have decimals or thousands'),
+        ('a.txt', row(CURVE, 'a') + row(QUAD, '12,50'), 'line 2: 12,50 may be a point or the'),
+        ('a.txt', row(QUAD[:4], '###') + row(QUAD[:4], 'a'), 'line 1: it starts with 4 numbers'),
+        ('a.txt', row([value / 200 for value in QUAD], 'a'), 'are all 1.5 or less'),
+        ('a.txt', '0 0.5 0.5 0.2 0.1 0.9', 'line 1: .*a confidence or an angle'),
+        ('a.txt', '0 0.5 0.5 0.2 0.1\n0 50 50 20 10', 'line 2: its numbers are not shares'),
+        (
+            'a.xml',
+            '<annotation><object><name>a</name></object></annotation>',
+            'object 1: it has no',
+        ),
+        ('a.xml', '<annotations><track/></annotations>', 'CVAT for images'),
+        ('a.xml', '<annotations><image name="a"><star/></image></annotations>', 'a: the shape'),
+        ('a.json', labelme(dict(points=[[1, 2]], shape_type='star')), "'star' is unknown"),
+        ('a.json', coco(dict(bbox=[50, 50, 20, 10, 45])), 'its bbox has 5 numbers'),
+        ('a.json', [dict(ocr='a.jpg', bbox=[dict(original_width=9)])], 'not as JSON-MIN'),
         ('a.txt', row(QUAD[:-1], '1e99', 'a'), 'line 1: a coordinate is not a number within'),
         ('a.txt', row(QUAD, 'a').encode('utf-16'), 'not UTF-8'),
         (
@@ -244,7 +289,7 @@ def test_several_formats_need_a_choice(tmp_path):
         prepared(tmp_path, files)
     assert prepared(tmp_path, files, format='labelme').counts['train']['instances'] == 0
     with pytest.raises(ValueError, match='--format must be one of'):
-        prepared(tmp_path, files, format='yolo')
+        prepared(tmp_path, files, format='dota')
 
 
 def test_format_reads_what_is_not_recognised(tmp_path):
@@ -279,7 +324,10 @@ def test_six_real_photos_in_three_formats_agree(tmp_path):
         prepare(shared(f'formats/{name}'), tmp_path / name, images=images)
         labels = read_labels(tmp_path / name)
         results.append(
-            {i['img_path']: [(x['polygon'], x['ignore']) for x in i['instances']] for i in labels}
+            {
+                Path(i['img_path']).name: [(x['polygon'], x['ignore']) for x in i['instances']]
+                for i in labels
+            }
         )
     assert results[0] == results[1] == results[2]
     flags = [ignore for instances in results[0].values() for _, ignore in instances]
@@ -299,3 +347,46 @@ def test_real_samples_give_their_counts(source, images, expected, tmp_path):
     images = images and shared(f'formats/{images}')
     counts = prepare(shared(f'formats/{source}'), tmp_path, images=images).counts['train']
     assert (counts['images'], counts['instances'], counts['ignored']) == expected
+
+
+@pytest.mark.parametrize(
+    ('rows', 'first'),
+    [
+        (row(QUAD, '1,000') + row(QUAD, '###,'), '1,000'),
+        (row(QUAD, 'a,,') + row(QUAD, '#,'), 'a'),
+        (row(QUAD, 'Hello,') + row(QUAD, '###'), 'Hello,'),
+        (row(QUAD, 0, '"a"') + row(QUAD, 1, '"###"'), 'a'),
+        (row(QUAD, 0, '"12"') + row(QUAD, 1, '"blurred"'), '12'),
+        (row(QUAD, 'Thai,a') + row(QUAD, 'Thai,###'), 'Thai,a'),
+        (row(CURVE, 'a,b') + row(CURVE, '###,'), 'a,b'),
+    ],
+)
+def test_dont_care_survives_padding_and_extra_columns(rows, first, tmp_path):
+    prepared(tmp_path, {'a.jpg': None, 'a.txt': rows})
+    (_, text, ignore), (_, _, is_second_ignored) = instances_in(tmp_path / 'out')
+    assert (text, ignore, is_second_ignored) == (first, False, True)
+
+
+def test_a_quoted_price_among_polygons_is_text(tmp_path):
+    prepared(tmp_path, {'a.jpg': None, 'gt_a.txt': row(CURVE, '"a"') + row(QUAD, '"12,50"')})
+    assert instances_in(tmp_path / 'out') == [(CURVE, 'a', False), (QUAD, '12,50', False)]
+
+
+@pytest.mark.parametrize(
+    ('name', 'content'),
+    [('a.txt', '20 30 120 30 120 60 20 60 word 0'), ('a.json', {'regions': []}), ('a.hocr', '<p>')],
+)
+def test_an_unknown_format_is_called_that(name, content, tmp_path):
+    with pytest.raises(LabelError, match=rf'{name} is in an unknown format.*coco, .*yolo') as error:
+        prepared(tmp_path, {'a.jpg': None, 'README.txt': 'Notes ' * 20, name: content})
+    assert 'UTF' not in str(error.value)
+
+
+def test_scipy_is_asked_for_only_when_a_matlab_file_is_needed(tmp_path, monkeypatch):
+    files = {'a.jpg': None, 'poly_gt_a.mat': matlab(polygt=[['x']])}
+    monkeypatch.setitem(sys.modules, 'scipy.io', None)
+    with pytest.raises(InstallError, match=r'poly_gt_a\.mat needs scipy.*\[matlab\]'):
+        prepared(tmp_path, files)
+    assert prepared(tmp_path, {'a.txt': row(CURVE, 'a')}).counts['train']['instances'] == 1
+    with pytest.raises(InstallError):
+        prepared(tmp_path, {'b.jpg': None, 'poly_gt_b.mat': files['poly_gt_a.mat']})

@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import cv2
@@ -21,6 +22,7 @@ from label_files import (
 from mmengine import Config
 from mmocr.registry import DATASETS
 
+from dbnetpp_plugin import cli
 from dbnetpp_plugin.formats.base import LabelError
 from dbnetpp_plugin.preparation.pipeline import prepare
 
@@ -90,7 +92,7 @@ def words(count):
 
 
 def paths_in(out, split):
-    return [Path(image['img_path']) for image in read_labels(out, split)]
+    return [Path(image['img_path']).resolve() for image in read_labels(out, split)]
 
 
 @pytest.mark.parametrize('name', DOWNLOADS)
@@ -100,7 +102,7 @@ def test_a_download_is_recognised_with_both_splits(name, tmp_path):
         assert paths_in(tmp_path / 'out', split) == [tmp_path / 'source' / image]
 
 
-def test_an_image_of_the_other_split_is_no_stand_in(tmp_path):
+def test_an_image_of_the_other_split_is_not_taken(tmp_path):
     files = download('ICDAR2015')
     del files['ch4_test_images/img_1.jpg']
     report = prepared(tmp_path, files)
@@ -167,7 +169,7 @@ def test_the_report_counts_what_was_found(tmp_path):
     assert prepared(tmp_path, files, keep_unlabelled=True).counts['train']['without text'] == 2
 
 
-def turned(polygon, orientation):
+def rotated(polygon, orientation):
     x, y = np.reshape(polygon, (-1, 2)).T
     return (
         np.c_[{3: (200 - x, 100 - y), 6: (100 - y, x), 8: (y, 200 - x)}[orientation]]
@@ -180,29 +182,34 @@ def turned(polygon, orientation):
     ('orientation', 'name', 'content', 'options'),
     [
         (6, 'a.gt', '0 0 20 30 100 30 0', {}),
-        (3, 'a.gt', '0 0 20 30 100 30 0', {}),
-        (6, 'a.json', labelme(dict(points=points(turned(QUAD, 6)))), {}),
+        (3, 'IMG_0001.gt', '0 0 20 30 100 30 0', {}),
+        (3, 'img1.jpg.txt', row(QUAD, 'a') + row(CURVE, '#'), {}),
+        (6, 'a.txt', '0 0.55 0.35 0.3 0.5', {}),
+        (6, 'a.txt', '0 0.35 0.45 0.5 0.3', dict(frame='stored')),
+        (6, 'a.json', labelme(dict(points=points(rotated(QUAD, 6)))), {}),
         (
             3,
             'a.json',
-            labelme(dict(points=points(turned(QUAD, 3))), imageWidth=200, imageHeight=100),
+            labelme(dict(points=points(rotated(QUAD, 3))), imageWidth=200, imageHeight=100),
             {},
         ),
         (6, 'a.json', labelme(dict(points=points(QUAD)), imageWidth=200, imageHeight=100), {}),
-        (8, 'a.json', coco(dict(segmentation=[turned(QUAD, 8)]), width=100, height=200), {}),
+        (8, 'a.json', coco(dict(segmentation=[rotated(QUAD, 8)]), width=100, height=200), {}),
         (6, 'a.txt', WORD, {}),
-        (8, 'a.txt', row(turned(QUAD, 8), 'a'), {}),
+        (8, 'a.txt', row(rotated(QUAD, 8), 'a'), {}),
         (3, 'a.txt', WORD, dict(frame='stored')),
-        (3, 'a.txt', row(turned(QUAD, 3), 'a'), dict(frame='view')),
+        (3, 'a.txt', row(rotated(QUAD, 3), 'a'), dict(frame='view')),
     ],
 )
-def test_labels_of_a_turned_photo_lie_on_their_text_in_training(
+def test_labels_of_a_rotated_photo_lie_on_their_text_in_training(
     orientation, name, content, options, tmp_path
 ):
-    report = prepared(tmp_path, {'a.jpg': photo(orientation=orientation), name: content}, **options)
+    files = {name.split('.')[0] + '.jpg': photo(orientation=orientation), name: content}
+    report = prepared(tmp_path, files, model='r18', **options)
+    assert 'EXIF-rotated photos labelled as' in str(report)
     dataset = Config.fromfile(report.config).train_dataloader.dataset
     loaded = DATASETS.build(dict(dataset, pipeline=dataset.pipeline[:2]))[0]
-    left, top, right, bottom = map(round, shape_of(*loaded['gt_polygons']).bounds)
+    left, top, right, bottom = map(round, shape_of(loaded['gt_polygons'][0]).bounds)
     assert loaded['img'].shape[:2] == (loaded['height'], loaded['width'])
     assert loaded['img'][top:bottom, left:right].mean() > 240
 
@@ -211,7 +218,7 @@ def test_a_frame_that_nothing_shows_is_asked_for_unless_the_rest_of_the_set_show
     files = {'a.jpg': photo(orientation=3), 'a.txt': WORD}
     with pytest.raises(LabelError, match=r'a\.jpg has an EXIF rotation.*--frame'):
         prepared(tmp_path, files)
-    files |= {'b.jpg': photo(orientation=8), 'b.txt': row(turned(QUAD, 8), 'a')}
+    files |= {'b.jpg': photo(orientation=8), 'b.txt': row(rotated(QUAD, 8), 'a')}
     assert prepared(tmp_path, files).copies == 2
 
 
@@ -221,14 +228,14 @@ def test_the_contact_sheet_shows_the_labels_and_a_gif_is_converted(tmp_path):
         (0, 1)
     )
     assert green > max(blue, red) + 20
-    assert paths_in(tmp_path / 'out', 'train')[0].suffix == '.jpg'
+    assert paths_in(tmp_path / 'out', 'train')[0].suffix == '.png'
 
 
 @pytest.mark.parametrize(
     ('files', 'options', 'message'),
     [
-        ({'a.jpg': None}, {}, 'Nothing in .* is a label file'),
-        ({'a.txt': WORD}, {}, r'No image .* fits the labels, such as .*a\.txt.*--images'),
+        ({'a.jpg': None}, {}, 'There are no label files in .*yolo'),
+        ({'a.txt': WORD}, {}, r'(?s)No image .* fits the labels.*--images.*a\.txt'),
         ({'a.jpg': b'<html>', 'a.txt': WORD}, {}, r'a\.jpg: the image cannot be read'),
         ({'x/a.jpg': None, 'y/a.jpg': None, 'a.txt': WORD}, {}, r'a\.txt may label .* or '),
         ({'a.jpg': None, 'x/a.txt': WORD, 'y/a.txt': row(QUAD, 'b')}, {}, 'has different labels'),
@@ -237,6 +244,7 @@ def test_the_contact_sheet_shows_the_labels_and_a_gif_is_converted(tmp_path):
             {},
             r'(?s)0\.txt.*perhaps more',
         ),
+        (words(1), dict(model='r34'), '--model must be one of'),
         (words(1), dict(val=10), 'between 0 and 1'),
         (words(1), dict(val=0.1), 'leaves none'),
         (words(2), dict(val=0.5, split='test'), 'divides a training split'),
@@ -273,6 +281,57 @@ def test_an_edited_config_is_kept(tmp_path):
     assert config.read_text() == edited
 
 
-def test_prepare_needs_no_pytorch():
-    code = 'import sys, dbnetpp_plugin.preparation.pipeline; print("torch" in sys.modules)'
-    assert run('python', '-c', code).strip() == 'False'
+@pytest.mark.parametrize('rows', [row(CURVE, 'a'), '0 0 20 30 100 30 0'])
+def test_a_benchmarks_format_does_not_give_other_photos_its_frame(rows, tmp_path):
+    with pytest.raises(LabelError, match='--frame'):
+        prepared(tmp_path, {'a.jpg': photo(orientation=3), 'gt_a.txt': rows})
+
+
+@pytest.mark.parametrize(
+    ('options', 'base'),
+    [([], 'finetune'), (['--model', 'r18'], 'r18_dcnv2'), (['--model', 'r50'], 'r50_dcnv2')],
+)
+def test_model_chooses_the_base_config(options, base, tmp_path):
+    source = write_tree(tmp_path / 'source', words(1))
+    cli.main(['prepare', str(source), '--out', str(tmp_path / 'out'), *options])
+    assert f'{base}.py' in (tmp_path / 'out' / 'dbnetpp_out.py').read_text()
+
+
+def test_a_set_moves_with_its_images(tmp_path):
+    old, new = tmp_path / "it's {{ fileDirname }}", tmp_path / 'a "new" \'place\' 数据'
+    prepared(old, words(2) | {'0.jpg': photo(kind='GIF')}, model='r18')
+    copy = shutil.copy(old / 'out' / 'dbnetpp_out.py', tmp_path / 'copy.py')
+    assert Config.fromfile(copy).data_root == str(old / 'out')
+    old.rename(new)
+    dataset = Config.fromfile(new / 'out' / 'dbnetpp_out.py').train_dataloader.dataset
+    loaded = DATASETS.build(dict(dataset, pipeline=dataset.pipeline[:2]))
+    assert [loaded[index]['img'].shape for index in range(2)] == [(100, 200, 3)] * 2
+    # It is still the same source, so no --overwrite is needed.
+    prepared(new, {})
+
+
+def test_a_set_with_absolute_paths_still_opens(tmp_path):
+    prepared(tmp_path, words(2))
+    path = tmp_path / 'out' / 'textdet_train.json'
+    path.write_text(path.read_text().replace('../source', str(tmp_path / 'source')))
+    assert prepare(path, tmp_path / 'again').counts['train']['images'] == 2
+    assert len(prepare(tmp_path / 'source', tmp_path / 'out', split='test').in_two_splits) == 2
+    prepared(tmp_path, {})
+
+
+def test_sets_with_other_names_get_other_configs(tmp_path):
+    source = write_tree(tmp_path / 'source', words(1))
+    configs = [
+        prepare(source, tmp_path / name).config for name in ('收据', '发票', 'कि', 'का', '🧾')
+    ]
+    assert len({config.stem for config in configs}) == 5
+    assert Config.fromfile(configs[0]).data_root == str(tmp_path / '收据')
+
+
+def test_prepare_needs_no_scipy_pytorch_or_mmocr(tmp_path):
+    source = write_tree(tmp_path / 'source', words(1) | {'0.mat': b'stray'})
+    code = (
+        'import sys; sys.modules |= dict.fromkeys(["scipy", "torch", "mmocr", "mmengine"]); '
+        'from dbnetpp_plugin import cli; cli.main(sys.argv[1:])'
+    )
+    assert 'Wrote' in run('python', '-c', code, 'prepare', source, '--out', tmp_path / 'out')
