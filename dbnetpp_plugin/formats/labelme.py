@@ -22,7 +22,7 @@ from .base import (
 from .shapes import ellipse, flatten
 
 # The points of a rotated box are its corners after the rotation. So are those of an ellipse.
-_POLYGONS = (None, 'polygon', 'rectangle', 'rotation', 'oriented_rectangle', 'quadrilateral')
+_POLYGONS = ('polygon', 'rectangle', 'rotation', 'oriented_rectangle', 'quadrilateral')
 _NOT_OUTLINES = ('line', 'linestrip', 'point', 'points', 'cuboid')
 
 
@@ -43,7 +43,8 @@ def _embedded_image(path: Path) -> bytes:
 
 
 def _instance(shape: dict[str, Any]) -> Instance:
-    kind, coordinates = shape.get('shape_type'), flatten(shape['points'])
+    kind = (shape.get('shape_type') or 'polygon').strip().lower()
+    coordinates = flatten(shape['points'])
     if kind in ('rectangle', 'mask') and len(coordinates) == 4:
         coordinates = rectangle(*coordinates)
     elif kind == 'circle':

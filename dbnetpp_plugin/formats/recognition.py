@@ -8,13 +8,14 @@ from . import icdar, totaltext
 from .base import NOT_UTF8, LabelError, Reader
 from .matlab import variable_names
 from .quads_or_polygons import are_polygons
-from .readers import FORMATS, readers_of
+from .readers import FORMATS, SUFFIXES, readers_of
 
 type Found = dict[Path, Reader]
 # An image that the file is named after, if there is one.
 type Namesake = Callable[[Path], Path | None]
 
-_HEAD_CHARACTERS = 8192
+# In indented JSON, one polygon can fill many pages before the first key that shows the format.
+_HEAD_CHARACTERS, _JSON_HEAD_CHARACTERS = 8192, 1 << 20
 # One row can look like a row of another of these formats by chance.
 _ALIKE = ({'icdar', 'mlt', 'ctw1500'}, {'yolo', 'td500'})
 
@@ -37,18 +38,23 @@ def recognise(paths: Sequence[Path], namesake: Namesake, wanted: str | None = No
     return found
 
 
-def why_nothing_is_read(source: Path, paths: Sequence[Path], wanted: str | None) -> str:
-    """`paths` are the files that might have been labels, the likeliest first."""
+def why_nothing_is_read(
+    source: Path, paths: Sequence[Path], namesake: Namesake, wanted: str | None
+) -> str:
+    """About the likeliest of the files that might have been labels."""
     known = f'The known formats are {", ".join(FORMATS)}.'
     if not paths:
         return f'There are no label files in {source}. {known}'
-    if paths[0].suffix.lower() in ('.txt', '.csv', '.tsv', '.gt', '.json', '.jsonl', '.xml'):
-        if '\0' in (head := _head(paths[0]))[:4]:
-            return f'{paths[0]}: {NOT_UTF8}'
+    path = max(
+        paths, key=lambda p: (bool(namesake(p)), p.suffix.lower() in SUFFIXES, p.stat().st_size)
+    )
+    if path.suffix.lower() in SUFFIXES and not _is_matlab(path):
+        if '\0' in (head := _head(path))[:4]:
+            return f'{path}: {NOT_UTF8}'
         if not head.strip():
-            return f'{paths[0]} is empty, and no other file shows the format. {known}'
+            return f'{path} is empty, and no other file shows the format. {known}'
     problem = f'is not in the format {wanted}' if wanted else 'is in an unknown format'
-    return f'{paths[0]} {problem}. {known}'
+    return f'{path} {problem}. {known}'
 
 
 def _by_signature(paths: Sequence[Path], readers: list[Reader], namesake: Namesake) -> Found:
@@ -125,13 +131,18 @@ def _of_one_format(found: Found) -> Found:
 
 
 def _sniff(path: Path, readers: list[Reader]) -> Reader | None:
-    head = variable_names(path) if _is_matlab(path) else _head(path)
-    return next((reader for reader in readers if reader.signature.search(head)), None)
+    def first_in(head: str) -> Reader | None:
+        return next((reader for reader in readers if reader.signature.search(head)), None)
+
+    found = first_in(variable_names(path) if _is_matlab(path) else _head(path))
+    if found is None and path.suffix.lower() == '.json':
+        return first_in(_head(path, _JSON_HEAD_CHARACTERS))
+    return found
 
 
-def _head(path: Path) -> str:
+def _head(path: Path, characters: int = _HEAD_CHARACTERS) -> str:
     with path.open(encoding='utf-8-sig', errors='replace') as file:
-        return file.read(_HEAD_CHARACTERS)
+        return file.read(characters)
 
 
 def _is_matlab(path: Path) -> bool:

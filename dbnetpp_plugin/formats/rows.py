@@ -17,6 +17,8 @@ SIGNATURE = re.compile(rf'^\ufeff?{CELL}{{2}}', re.MULTILINE)
 _NUMBER = re.compile(rf'\s*("?) *{NUMBER} *\1\s*')
 _OPEN_QUOTE = re.compile(r'[,;\t] *"(?:[^"]|"")*$')
 _LEADING_ZERO = re.compile(r' *0\d')
+# What spreadsheets and scripts leave in place of a number.
+_LOST_VALUE = re.compile(r'|n/?a|nan|null|none|-?inf|#[a-z/0]+[!?]?', re.IGNORECASE)
 _THOUSANDS = re.compile(r'[1-9][.,]\d{3}')
 
 
@@ -53,9 +55,13 @@ class Row(NamedTuple):
 
     def instance(self, count: int) -> Instance:
         """`count` coordinates and the text. A ### in any later column marks don't-care."""
+        coordinates = self.coordinates(count)
         rest = [unquote(field.strip()) for field in self.fields[count:]]
+        first, *others = rest[self.numbers - count :][:3] or ['']
+        if _LOST_VALUE.fullmatch(first) and sum(map(bool, map(_NUMBER.fullmatch, others))) == 2:
+            raise ValueError(f'field {self.numbers + 1} is not a coordinate')
         ignore = '###' in rest or (bool(rest) and is_dont_care(rest[0]) and not any(rest[1:]))
-        return make_instance(self.coordinates(count), self.text_from(count), ignore)
+        return make_instance(coordinates, self.text_from(count), ignore)
 
     @property
     def is_all_points(self) -> bool:
@@ -95,14 +101,18 @@ def _split(line: str) -> Row:
     return max(rows, key=lambda row: row.numbers, default=Row([line], 0, ','))
 
 
+def split_fields(line: str, separator: str) -> list[str]:
+    """With their quotes. Not `csv`, since a text may also have quotes that nobody has escaped."""
+    if '"' not in line:
+        return line.split(separator)
+    field = rf'( *"(?:[^"]|"")*" *(?={separator})|[^{separator}]*){separator}'
+    return re.findall(field, line + separator)
+
+
 def _split_at(line: str, separator: str) -> Row:
-    fields = line.split(separator)
-    if len(fields) > 4 * MAX_POINTS:
-        raise ValueError(f'a row has {len(fields)} fields; the limit is {MAX_POINTS} points')
-    if '"' in line:
-        # Not `csv`, since a transcription may also have quotes that nobody has escaped.
-        field = rf'( *"(?:[^"]|"")*" *(?={separator})|[^{separator}]*){separator}'
-        fields = re.findall(field, line + separator)
+    if (count := line.count(separator) + 1) > 4 * MAX_POINTS:
+        raise ValueError(f'a row has {count} fields; the limit is {MAX_POINTS} points')
+    fields = split_fields(line, separator)
     numbers = 0
     for field in fields:
         number = field if separator == ',' else field.replace(',', '.')

@@ -9,7 +9,7 @@ from .base import SET_FILE, STORED, Page, Reader, declared_size, located, make_i
 from .lines import label_lines
 
 # COCO also has annotations, but they have no "box".
-_SIGNATURE = re.compile(r'^\s*\{.*"annotations"\s*:\s*\[\s*\{[^{}]*"box"\s*:', re.MULTILINE)
+_SIGNATURE = re.compile(r'^[ \t]*\{.*"annotations"\s*:\s*\[\s*\{[^{}]*"box"\s*:', re.MULTILINE)
 _IGNORED_CLASS = '0'
 _NAMES = r'[0-9a-f]{40}\.jpeg'
 

@@ -63,14 +63,7 @@ def collect(
     candidates = [path for path in files if path.suffix.lower() in SUFFIXES]
     if not (readers := recognise(candidates, index.namesake, format)):
         others = [path for path in files if path.suffix.lower() not in IMAGE_SUFFIXES]
-        others.sort(
-            key=lambda p: (
-                not index.namesake(p),
-                p.suffix.lower() not in SUFFIXES,
-                -p.stat().st_size,
-            )
-        )
-        raise LabelError(why_nothing_is_read(source, others, format))
+        raise LabelError(why_nothing_is_read(source, others, index.namesake, format))
 
     found = Collection(next(iter(readers.values())).format)
     found.unused_files = [path for path in candidates if path not in readers]

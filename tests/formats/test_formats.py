@@ -1,4 +1,6 @@
 import base64
+import csv
+import io
 import json
 import sys
 from pathlib import Path
@@ -267,6 +269,8 @@ def test_labelme_circles_lines_flags_and_embedded_images(tmp_path):
         ('a.json', labelme(imageWidth=400, imageHeight=200), 'image of 400×200, but .* is 200×100'),
         ('a.json', coco(dict(segmentation=[QUAD]), id=8), 'annotation 1: no image has the id 7'),
         ('a.json', coco(dict(bezier_pts=[], bbox=[1, 2, 3, 4])), 'Bézier'),
+        ('a.txt', row(CURVE[:8], '', CURVE[9:], 'a'), 'line 1: field 9 is not a coordinate'),
+        ('a.txt', 'a.jpg\t[]b.jpg\t[]', 'line 1: more follows'),
         ('a.txt', 'a.jpg\t[]\nb.jpg\t[{"points": }]', 'line 2: Expecting value'),
     ],
 )
@@ -390,3 +394,15 @@ def test_scipy_is_asked_for_only_when_a_matlab_file_is_needed(tmp_path, monkeypa
     assert prepared(tmp_path, {'a.txt': row(CURVE, 'a')}).counts['train']['instances'] == 1
     with pytest.raises(InstallError):
         prepared(tmp_path, {'b.jpg': None, 'poly_gt_b.mat': files['poly_gt_a.mat']})
+
+
+@pytest.mark.parametrize(
+    ('cut_at', 'separator'), [('\t', ';'), (',', ','), (',', ';'), (',', '\t')]
+)
+def test_paddle_lines_that_a_spreadsheet_has_cut_into_cells(cut_at, separator, tmp_path):
+    line = 'a.jpg\t' + json.dumps([dict(transcription='1,5 "kg"', points=points(QUAD))])
+    csv.writer(file := io.StringIO(), delimiter=separator).writerow(
+        [*line.split(cut_at), 'checked']
+    )
+    prepared(tmp_path, {'a.jpg': None, 'Label.txt': file.getvalue()})
+    assert instances_in(tmp_path / 'out') == [(QUAD, '1,5 "kg"', False)]

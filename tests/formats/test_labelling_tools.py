@@ -1,5 +1,6 @@
 """The formats of labelling tools, on files that the tests make."""
 
+import json
 import math
 
 import pytest
@@ -217,3 +218,10 @@ def test_label_studio_joins_the_results_of_a_region_and_skips_what_is_not_labell
 def test_label_studio_images_are_found_by_their_own_names_even_if_resized(url, name, tmp_path):
     prepared(tmp_path, {name: photo(size=(400, 200)), 'all.json': [task(percent_box(), image=url)]})
     assert instances_in(tmp_path / 'out') == [([2 * value for value in QUAD], '', False)]
+
+
+def test_json_is_recognised_after_a_long_first_polygon(tmp_path):
+    result = dict(value=dict(points=points(shares(CURVE, 100))), from_name='a')
+    tasks = [dict(annotations=[dict(result=[result])], data=dict(image='a.jpg'))]
+    prepared(tmp_path, {'a.jpg': None, 'all.json': json.dumps(tasks, indent=80)})
+    assert instances_in(tmp_path / 'out') == [(CURVE, '', False)]

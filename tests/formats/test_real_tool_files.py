@@ -101,3 +101,9 @@ def test_label_studio_agrees_with_the_corners_that_its_converter_gives():
 def test_json_lines(name, word):
     lines = shared(f'formats/{name}').read_text(encoding='utf-8').splitlines()
     assert [len(page.instances) for page in pages(name)] == [line.count(word) for line in lines]
+
+
+def test_a_rolabelimg_box_has_the_corners_that_the_tools_screenshot_shows():
+    (page,) = pages('rolabelimg/demo4.xml')
+    corners = [810, 684, 629, 785, 247, 101, 428, 0]
+    assert page.instances[0].polygon == pytest.approx(corners, abs=1)
