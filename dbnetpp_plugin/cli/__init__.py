@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..extras import InstallError, explaining_opencv
-from . import collect_text, config, detect, evaluate, export, prepare, synthesize
+from . import collect_text, config, detect, evaluate, export, prepare, synthesize, tool
 
 _INTERRUPTED = 130
 
@@ -18,7 +18,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog='dbnetpp', description='DBNet++ text detection.')
     parser.add_argument('--version', action='version', version=__version__)
     commands = parser.add_subparsers(required=True, metavar='COMMAND')
-    for command in (detect, prepare, evaluate, export, config, synthesize, collect_text):
+    for command in (detect, prepare, evaluate, export, config, synthesize, collect_text, tool):
         command.add_parser(commands).set_defaults(run=command.run)
     args = parser.parse_args(argv)
     try:

@@ -58,6 +58,13 @@ def supply_numpy_aliases() -> None:
     )
 
 
+def supply_jit_script() -> None:
+    """fvcore, which `get_flops` imports, compiles two losses that nothing here calls."""
+    import torch
+
+    vars(torch.jit).setdefault('script', lambda function: function)
+
+
 def supply_to_child_processes() -> None:
     """Make a worker that is not forked import the plugin before it unpickles MMOCR's data set.
 

@@ -47,6 +47,10 @@ class WeightAverageHook(EMAHook):
         if runner._resume and 'ema_state_dict' in checkpoint:
             super().after_load_checkpoint(runner, checkpoint)
 
+    def before_save_checkpoint(self, runner: Runner, checkpoint: dict[str, Any]) -> None:
+        if self.ema_model.steps:
+            super().before_save_checkpoint(runner, checkpoint)
+
     def _swap_ema_parameters(self) -> None:
         # Before the first step, as in `mim test`, the model's own weights are the right ones.
         if self.ema_model.steps:

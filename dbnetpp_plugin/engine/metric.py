@@ -15,7 +15,7 @@ from ..evaluation.diagnosis import explain_low_score
 from ..evaluation.overlaps import Overlaps, find_overlaps
 from ..evaluation.protocols import Protocol, match_by_deteval, match_by_iou
 from ..evaluation.scores import TIGHT_IOU, best_of, count_classes, score, score_class, score_nesting
-from ..evaluation.scores import calibrate as _calibrate
+from ..evaluation.scores import calibrate
 from ..formats.mmocr_json import class_names
 from ..models.sample_labels import classes_of
 
@@ -98,7 +98,7 @@ class TextDetMetric(BaseMetric):
         self.results += [self.overlaps(sample) for sample in data_samples]
 
     def compute_metrics(self, results: list[Overlaps]) -> dict[str, float]:
-        chosen = _calibrate(results, self.match) if self.calibrates else None
+        chosen = calibrate(results, self.match) if self.calibrates else None
         if chosen is not None:
             self.use_threshold(chosen)
         threshold, metrics = best_of(results, self.match, self.score_thrs)
@@ -111,7 +111,7 @@ class TextDetMetric(BaseMetric):
             metrics[SCORE_THR] = chosen
         elif len(self.score_thrs) > 1:
             print_log(f'Reporting the best score threshold on this set, {threshold:g}', 'current')
-        elif not self.calibrates and (advised := _calibrate(results, self.match)) is not None:
+        elif not self.calibrates and (advised := calibrate(results, self.match)) is not None:
             print_log(
                 f'F is {metrics["hmean"]:.4f} at the score threshold {threshold:g}. Advice only, '
                 f'tuned on this very set: score_thr={advised:g} gives '

@@ -114,7 +114,7 @@ class ASFNeck(FPNC):
         # All that is read from S at a pixel: the gates' logits, and the mean over channels.
         readers = torch.cat([gate, torch.full_like(gate[:1], 1 / gate.shape[1])])
         weight = (readers @ conv.weight.flatten(1)).view(self.num_outs + 1, conv.in_channels, 3, 3)
-        read = _narrow_conv(stacked, weight, readers @ conv.bias)
+        read = _narrow_conv(stacked, weight, F.linear(conv.bias, readers))
         if self.has_channel_attention:
             average = F.linear(_mean_under_taps(stacked, levels), conv.weight.flatten(1), conv.bias)
             per_channel = attention.channel_wise(average[:, :, None, None])

@@ -1,23 +1,19 @@
 """MMOCR's own tools, run on our configs."""
 
-import runpy
 import sys
-from pathlib import Path
 
-import mmocr
 import pytest
-from helpers import write_config
+from helpers import run, write_config
 
-TOOLS = Path(mmocr.__file__).parent / '.mim' / 'tools'
+from dbnetpp_plugin import cli
 
 
 @pytest.fixture
 def tool(config, tmp_path, monkeypatch, capsys):
     def run_tool(name, *arguments):
-        (script,) = TOOLS.rglob(f'{name}.py')
+        monkeypatch.setattr(sys, 'argv', [])
         path = write_config(config, tmp_path / 'config.py')
-        monkeypatch.setattr(sys, 'argv', [str(each) for each in (script, path, *arguments)])
-        runpy.run_path(str(script), run_name='__main__')
+        cli.main(['tool', name, str(path), *map(str, arguments)])
         return capsys.readouterr().out
 
     return run_tool
@@ -32,8 +28,9 @@ def test_browse_dataset(options, tool, tmp_path):
     assert len([*(tmp_path / 'out').iterdir()]) == 2
 
 
-def test_vis_scheduler(tool, tmp_path):
-    tool('vis_scheduler', '--dataset-size', 20, '--not-show', '--save-path', tmp_path / 'lr.png')
+def test_vis_scheduler_through_mim(config, tmp_path):
+    options = ['--dataset-size', 20, '--not-show', '--save-path', tmp_path / 'lr.png']
+    run('mim', 'run', 'mmocr', 'vis_scheduler', write_config(config, tmp_path / 'a.py'), *options)
     assert (tmp_path / 'lr.png').exists()
 
 

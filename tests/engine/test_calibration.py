@@ -15,7 +15,7 @@ from dbnetpp_plugin.model_info import ModelInfo
 @pytest.fixture
 def config(config, monkeypatch):
     """A barely trained model finds nothing, so validation is told which threshold is best."""
-    monkeypatch.setattr('dbnetpp_plugin.engine.metric._calibrate', lambda *_: 0.62)
+    monkeypatch.setattr('dbnetpp_plugin.engine.metric.calibrate', lambda *_: 0.62)
     return config
 
 
