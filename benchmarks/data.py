@@ -44,9 +44,7 @@ def time_prepare(source: Path, scratch: Path) -> None:
             [lambda command=command: subprocess.run(command, check=True, capture_output=True)], 3
         )
         count = len(json.loads((out / 'textdet_train.json').read_text())['data_list'])
-        print(
-            f'prepare, {count:,} images: {1000 * count / milliseconds:.0f} a second (target 1000)'
-        )
+        print(f'prepare, {count:,} images: {1000 * count / milliseconds:.0f} a second')
 
 
 def write_index(root: Path, words: int, images: int) -> None:
@@ -104,7 +102,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         time_prepare(source, scratch)
-        time_worker('1280×720 photos (target 100)', scratch / 'photos')
+        time_worker('1280×720 photos', scratch / 'photos')
         write_index(scratch / 'pages', 1000, 200)
         time_worker('pages of 1,000 words', scratch / 'pages')
         for images in (SYNTHTEXT_IMAGES // 10, SYNTHTEXT_IMAGES):

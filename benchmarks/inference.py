@@ -1,10 +1,8 @@
-"""From image files to polygons, beside a peer, with F for each.
+"""A checkpoint from image files to polygons, beside MMOCR's TextDetInferencer, with F for each.
 
 python benchmarks/inference.py data/totaltext/textdet_test.json --model CKPT --short-side 800
-python benchmarks/inference.py data/totaltext/textdet_test.json --short-side 736
 
-A checkpoint runs beside MMOCR's TextDetInferencer, and the bundled model beside RapidOCR if that
-is installed. Each is handed the whole list, and then single files.
+Each detector is handed the whole list, and then single files.
 """
 
 import argparse
@@ -13,30 +11,28 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import torch
+from mmcv_dcn import OPERATORS
 from mmengine import Config
 from mmengine.logging import MMLogger
 from mmocr.apis import TextDetInferencer
 from mmocr.registry import METRICS
-from stock_dcn import OPERATORS
 from timing import median_milliseconds
 
 from dbnetpp_plugin import TextDetector
 from dbnetpp_plugin.config_search import configs_of_type
 from dbnetpp_plugin.deployment.checkpoint import load_checkpoint
 from dbnetpp_plugin.deployment.export import export
-from dbnetpp_plugin.images.resizing import resize
 from dbnetpp_plugin.preparation.frames import read_header
 
 Found = tuple[list[np.ndarray], list[float]]
 Detect = Callable[[list[str]], list[Found]]
 
 SINGLE_FILES = 4
-STOCK_TYPES = {
+MMOCR_TYPES = {
     'DBPlusNet': 'DBNet',
     'DBPlusDataPreprocessor': 'TextDetDataPreprocessor',
     'ASFNeck': 'FPNC',
@@ -50,12 +46,12 @@ def ours(model: str | Path | None, **options: object) -> Detect:
     return lambda files: [(found.polygons, found.scores) for found in detector(files)]
 
 
-def stock(checkpoint: str, short_side: int, operator: str) -> Detect:
-    """The same weights in stock's classes; only a deformable ResNet-18 has none."""
+def theirs(checkpoint: str, short_side: int, operator: str) -> Detect:
+    """The same weights in MMOCR's classes; only a deformable ResNet-18 has none."""
     loaded = load_checkpoint(checkpoint)
     config = Config.fromstring(loaded.meta['cfg'], '.py')
     config.model.det_head.module_loss = dict(type='DBModuleLoss')
-    for kind, replacement in {**STOCK_TYPES, 'FastDCNv2': OPERATORS[operator]()}.items():
+    for kind, replacement in {**MMOCR_TYPES, 'FastDCNv2': OPERATORS[operator]()}.items():
         for part in configs_of_type(config.model, kind):
             part['type'] = replacement
     resizing = dict(type='Resize', scale=(4096, short_side), keep_ratio=True)
@@ -69,34 +65,10 @@ def stock(checkpoint: str, short_side: int, operator: str) -> Detect:
     return detect
 
 
-def rapidocr(short_side: int) -> Detect:
-    from rapidocr import RapidOCR
-
-    engine = RapidOCR(params={'Det.limit_side_len': short_side, 'Global.log_level': 'error'})
-
-    def detect(files: list[str]) -> list[Found]:
-        found = []
-        for file in files:
-            image = engine.load_img(file)
-            # It enlarges to the short side but never reduces, which would favour us.
-            zoom = min(1, short_side / min(image.shape[:2]))
-            result = engine(resize(image, zoom), use_cls=False, use_rec=False)
-            boxes = [] if getattr(result, 'boxes', None) is None else list(result.boxes / zoom)
-            found.append((boxes, [1.0] * len(boxes)))
-        return found
-
-    return detect
-
-
 def contenders(args: argparse.Namespace, folder: Path) -> Iterator[tuple[str, Detect]]:
     size = dict(short_side=args.short_side, tiles=False) if args.short_side else {}
-    if args.model is None:
-        if args.short_side and find_spec('rapidocr'):
-            yield 'RapidOCR', rapidocr(args.short_side)
-        yield 'The bundled model', ours(None, **size)
-        return
     short_side = args.short_side or load_checkpoint(args.model).info.scaling.short_side
-    yield 'MMOCR', stock(args.model, short_side, args.dcn)
+    yield 'MMOCR', theirs(args.model, short_side, args.dcn)
     yield 'Ours, fp32', ours(args.model, precision='float32', **size)
     yield 'Ours, by default', ours(args.model, **size)
     if args.int8:
@@ -127,9 +99,8 @@ def peak_gpu_memory() -> str:
     return f'{peak / 2**30:.1f}'
 
 
-def cold_start(file: str, model: str | None) -> float:
-    command = ['dbnetpp', 'detect', file]
-    command += ['--model', model] if model else []
+def cold_start(file: str, model: str) -> float:
+    command = ['dbnetpp', 'detect', file, '--model', model]
     return median_milliseconds(
         [lambda: subprocess.run(command, check=True, capture_output=True)], 1
     )[0]
@@ -138,7 +109,7 @@ def cold_start(file: str, model: str | None) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('labels', type=Path, help="a split in MMOCR's JSON")
-    parser.add_argument('--model', help='a checkpoint; by default the bundled model')
+    parser.add_argument('--model', required=True, help='a checkpoint')
     parser.add_argument('--short-side', type=int, help="by default the model's")
     parser.add_argument('--count', type=int, help='this many evenly spaced images')
     parser.add_argument('--int8', type=Path, nargs='+', help='also ONNX, calibrated on these')

@@ -10,15 +10,13 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from mmengine import Config
 
-from dbnetpp_plugin.config_search import configs_of_type
-
 CURVES = {'icdar/hmean': 'IoU 0.5', 'icdar/hmean_75': 'IoU 0.75'}
 
 
 def gigapixels_per_epoch(config: Config) -> float:
     dataset = config.train_dataloader.dataset
     images = json.loads(Path(dataset.data_root, dataset.ann_file).read_bytes())['data_list']
-    return len(images) * next(configs_of_type(dataset, 'RandomTextCrop'))['size'] ** 2 / 1e9
+    return len(images) * dataset.crop.size**2 / 1e9
 
 
 def validations(work_dir: Path) -> dict[int, dict[str, float]]:

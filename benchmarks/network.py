@@ -1,4 +1,4 @@
-"""Time the network and its labels beside stock MMOCR on two CPU cores.
+"""Time the network and its labels beside theirs MMOCR on two CPU cores.
 
 python benchmarks/network.py --labels data/ctw1500/textdet_train.json
 """
@@ -12,19 +12,19 @@ from pathlib import Path
 
 import torch
 import torchvision
+from mmcv_dcn import compiled_dcnv2
 from mmengine import Config
 from mmengine.hub import get_config
 from mmengine.optim import OptimWrapper
 from mmocr.registry import MODELS, TRANSFORMS
 from mmocr.structures import TextDetDataSample
-from stock_dcn import compiled_dcnv2
 from timing import Case, print_table, read_samples
 from torch import nn
 
 from dbnetpp_plugin import shipped_configs
 from dbnetpp_plugin.ops.deform_conv import deform_conv2d
 
-STOCK_CONFIG = 'mmocr::textdet/dbnetpp/_base_dbnetpp_resnet50-dcnv2_fpnc.py'
+MMOCR_CONFIG = 'mmocr::textdet/dbnetpp/_base_dbnetpp_resnet50-dcnv2_fpnc.py'
 WIDTHS = {'R18': [64, 128, 256, 512], 'R50': [256, 512, 1024, 2048]}
 
 
@@ -39,7 +39,7 @@ def with_backward(function: Callable, *inputs: object) -> None:
 
 
 def feature_map(*shape: int) -> tuple[torch.Tensor, torch.Tensor]:
-    """The same values as stock's network and as ours hand them over."""
+    """The same values as MMOCR's network and as ours hand them over."""
     plain = torch.randn(*shape)
     last = plain.contiguous(memory_format=torch.channels_last)
     return plain.requires_grad_(), last.requires_grad_()
@@ -64,7 +64,7 @@ def neck_cases(_: Path) -> Iterator[Case]:
             for kind, inputs in zip(('FPNC', 'ASFNeck'), zip(*levels, strict=True), strict=True)
         ]
         name = f'Neck, {backbone}, {batch}×{height}×{width}, {run.__name__.replace("_", " ")}'
-        yield Case(name, 2, *runs)
+        yield Case(name, *runs)
 
 
 def dcn_cases(_: Path) -> Iterator[Case]:
@@ -77,7 +77,7 @@ def dcn_cases(_: Path) -> Iterator[Case]:
                 (torchvision.ops.deform_conv2d, deform_conv2d), *inputs, strict=True
             )
         ]
-        yield Case(f'DCNv2, {channels}×{height}×{width}, with backward (torchvision)', 8, *runs)
+        yield Case(f'DCNv2, {channels}×{height}×{width}, with backward (torchvision)', *runs)
 
 
 def label_cases(labels: Path) -> Iterator[Case]:
@@ -85,7 +85,7 @@ def label_cases(labels: Path) -> Iterator[Case]:
         for sample in copies.pop():
             method([sample])
 
-    stock, ours = (MODELS.build(dict(type=kind)) for kind in ('DBModuleLoss', 'DBPlusLoss'))
+    theirs, ours = (MODELS.build(dict(type=kind)) for kind in ('DBModuleLoss', 'DBPlusLoss'))
     transform = TRANSFORMS.build(dict(type='DBLabels'))
     methods = {
         'DBLabels': lambda batch: transform(dict(data_samples=batch[0])),
@@ -93,30 +93,30 @@ def label_cases(labels: Path) -> Iterator[Case]:
     }
     for height, (name, method) in product((800, 1024), methods.items()):
         samples = read_samples(labels, 50, height)
-        # Stock overwrites the polygons that it is given.
+        # MMOCR overwrites the polygons that it is given.
         runs = [
             partial(draw, drawing, [copy.deepcopy(samples) for _ in range(9)])
-            for drawing in (stock.get_targets, method)
+            for drawing in (theirs.get_targets, method)
         ]
-        yield Case(f'Labels by `{name}`, height {height}, an image', 25, *runs, items=len(samples))
+        yield Case(f'Labels by `{name}`, height {height}, per image', *runs, items=len(samples))
 
 
 def model_cases(labels: Path) -> Iterator[Case]:
-    stock_config = get_config(STOCK_CONFIG).model
-    stock_config.backbone.dcn.type = compiled_dcnv2()
-    stock = MODELS.build(stock_config)
+    mmocr_config = get_config(MMOCR_CONFIG).model
+    mmocr_config.backbone.dcn.type = compiled_dcnv2()
+    theirs = MODELS.build(mmocr_config)
     ours = MODELS.build(
         Config.fromfile(shipped_configs.by_name()['dbnetpp_r50_dcnv2_ctw1500']).model
     )
-    for name, parameter in stock.named_parameters():
+    for name, parameter in theirs.named_parameters():
         if 'conv_offset.bias' in name:
             nn.init.normal_(parameter)  # Trained offsets are not whole pixels.
-    ours.load_state_dict(stock.state_dict())
+    ours.load_state_dict(theirs.state_dict())
 
     for height, width in [(800, 1088), (320, 320)]:
         image = torch.randn(1, 3, height, width)
-        runs = [partial(forward, model.eval(), image) for model in (stock, ours)]
-        yield Case(f'R50-DCNv2, 1×{height}×{width}, forward', 3, *runs)
+        runs = [partial(forward, model.eval(), image) for model in (theirs, ours)]
+        yield Case(f'R50-DCNv2, 1×{height}×{width}, forward', *runs)
 
     samples = read_samples(labels, 2, 640, 640)
     images = [torch.randint(256, (3, 640, 640), dtype=torch.uint8) for _ in samples]
@@ -126,9 +126,9 @@ def model_cases(labels: Path) -> Iterator[Case]:
 
     runs = [
         partial(step, model.train(), OptimWrapper(torch.optim.SGD(model.parameters(), 1e-4, 0.9)))
-        for model in (stock, ours)
+        for model in (theirs, ours)
     ]
-    yield Case('R50-DCNv2, 2×640×640, training step with labels', 4, *runs)
+    yield Case('R50-DCNv2, 2×640×640, training step with labels', *runs)
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ from timing import read_samples
 from dbnetpp_plugin.deployment.checkpoint import load_checkpoint
 from dbnetpp_plugin.geometry.labels import LabelSettings, is_too_small
 
-STOCK_RATIOS = (1.5, 2, 2.5, 3, 3.5)
+MMOCR_RATIOS = (1.5, 2, 2.5, 3, 3.5)
 
 
 def score(
@@ -52,11 +52,11 @@ def on_real_maps(config_path: str, checkpoint: str) -> None:
     config, predictions = Config.fromfile(config_path), predict(config_path, checkpoint)
     score_thr = load_checkpoint(checkpoint, Path(config_path)).info.score_thr
     ours = config.model.det_head.postprocessor
-    stock = dict(type='DBPostprocessor', text_repr_type=ours.text_repr_type)
-    decoders = {"Stock's defaults": stock}
+    theirs = dict(type='DBPostprocessor', text_repr_type=ours.text_repr_type)
+    decoders = {"MMOCR's defaults": theirs}
     # With the finer contours of MMOCR's DBNet++ config.
     decoders |= {
-        f'Stock, ratio {r}': dict(stock, unclip_ratio=r, epsilon_ratio=0.002) for r in STOCK_RATIOS
+        f'MMOCR, ratio {r}': dict(theirs, unclip_ratio=r, epsilon_ratio=0.002) for r in MMOCR_RATIOS
     }
     print('| Decoder | F at IoU 0.5 | F at IoU 0.75 |\n|---|--:|--:|')
     for name, decoder in {**decoders, 'Ours': ours}.items():

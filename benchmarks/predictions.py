@@ -31,7 +31,7 @@ def predict(
 
 
 def perfect_map(sample: TextDetDataSample, loss: str = 'DBPlusLoss') -> torch.Tensor:
-    # Stock overwrites the polygons that it is given.
+    # MMOCR overwrites the polygons that it is given.
     return MODELS.build(dict(type=loss)).get_targets([deepcopy(sample)])[0][0].clone()
 
 

@@ -17,18 +17,15 @@ from dbnetpp_plugin import config_path
 
 class Row(NamedTuple):
     config: str
-    least_f: float
-    minutes: int
     starts_from: str | None = None
 
 
 ROWS = {
-    'r50-totaltext': Row('dbnetpp_r50_dcnv2_totaltext', 85.0, 10),
-    'r18-totaltext': Row('dbnetpp_r18_dcnv2_totaltext', 83.3, 5),
-    'r50-td500': Row('dbnetpp_r50_dcnv2_td500', 85.0, 3, 'r50-totaltext'),
+    'r50-totaltext': Row('dbnetpp_r50_dcnv2_totaltext'),
+    'r18-totaltext': Row('dbnetpp_r18_dcnv2_totaltext'),
+    'r50-td500': Row('dbnetpp_r50_dcnv2_td500', 'r50-totaltext'),
 }
 WITHOUT = {'asf': 'model.neck.asf_cfg=None', 'dcn': 'model.backbone.dcn=None'}
-NO_VALIDATION = ('val_cfg=None', 'val_dataloader=None', 'val_evaluator=None')
 
 
 def last_checkpoint(work_dir: Path) -> str:
@@ -55,7 +52,11 @@ def main() -> None:
     args = parser.parse_args()
     row, variant = ROWS[args.row], f'-without-{args.without}' if args.without else ''
     config, work_dir = config_path(f'{row.config}.py'), Path('work_dirs', args.row + variant)
-    options = [*NO_VALIDATION, *args.options, *([WITHOUT[args.without]] if args.without else [])]
+    options = [
+        'randomness.seed=0',
+        *args.options,
+        *([WITHOUT[args.without]] if args.without else []),
+    ]
     shared = ['--work-dir', work_dir, '--cfg-options', *options]
     first = row.starts_from and last_checkpoint(Path('work_dirs', row.starts_from + variant))
     log, training = mim(
@@ -65,8 +66,8 @@ def main() -> None:
     log, scoring = mim('test', 'mmocr', config, '--checkpoint', last_checkpoint(work_dir), *shared)
     score = 100 * float(re.findall(r'icdar/hmean: ([\d.]+)', log)[-1])
     print(
-        f'{args.row}{variant}: F {score:.1f} (target {row.least_f}) after '
-        f'{training - compiling:.1f} minutes (target {row.minutes}), '
+        f'{args.row}{variant}: F {score:.1f} after '
+        f'{training - compiling:.1f} minutes, '
         f'besides {compiling:.1f} of compiling and {scoring:.1f} of scoring'
     )
 

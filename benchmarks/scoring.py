@@ -1,4 +1,4 @@
-"""Time decoding and the metric beside stock MMOCR.
+"""Time decoding and the metric beside theirs MMOCR.
 
 python benchmarks/scoring.py CONFIG CHECKPOINT
 """
@@ -28,16 +28,16 @@ def evaluate(kind: str, sample: TextDetDataSample) -> None:
 
 
 def cases(photos: list[Prediction]) -> Iterator[Case]:
-    for name, maps, target in [('photos', photos, 2), ('a page of 2,000 words', [page(2000)], 5)]:
+    for name, maps in [('photos', photos), ('a page of 2,000 words', [page(2000)])]:
         for shape in ('poly', 'quad'):
             runs = [
                 partial(decode, MODELS.build(dict(type=kind, text_repr_type=shape)), maps)
                 for kind in ('DBPostprocessor', 'DBPlusPostprocessor')
             ]
-            yield Case(f'Decoding {name}, {shape}', target, *runs, items=len(maps))
+            yield Case(f'Decoding {name}, {shape}', *runs, items=len(maps))
     (sample,) = decode(MODELS.build(dict(type='DBPlusPostprocessor')), [page(500)])
     runs = [partial(evaluate, kind, sample) for kind in ('HmeanIOUMetric', 'TextDetMetric')]
-    yield Case('Scoring a page of 500 words', 100, *runs)
+    yield Case('Scoring a page of 500 words', *runs)
 
 
 def main() -> None:

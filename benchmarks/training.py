@@ -16,12 +16,12 @@ from importlib import import_module
 from typing import NamedTuple
 
 import torch
+from mmcv_dcn import OPERATORS
 from mmengine import Config
 from mmengine.hooks import Hook
 from mmengine.hub import get_config
 from mmengine.registry import MODELS
 from mmengine.runner import Runner
-from stock_dcn import OPERATORS
 
 from dbnetpp_plugin import config_path
 

@@ -64,7 +64,9 @@ def test_the_wheel_holds_every_module_config_and_model(tmp_path):
         expected |= {
             f'{installed}{p.relative_to(tmp_path)}' for p in (tmp_path / folder).rglob('*.py')
         }
-    expected |= {f'dbnetpp_plugin/bundled/model.{kind}' for kind in ('onnx', 'int8.onnx', 'safetensors')}
+    expected |= {
+        f'dbnetpp_plugin/bundled/model.{kind}' for kind in ('onnx', 'int8.onnx', 'safetensors')
+    }
     expected |= {'dbnetpp_plugin/py.typed'}
     for name in ('pyproject.toml', 'README.md', 'LICENSE'):
         shutil.copy(REPOSITORY / name, tmp_path)

@@ -66,6 +66,6 @@ def test_mmocrs_own_dbnetpp_config_runs(module, data_root, tmp_path):
         loader.dataset.datasets[0].update(data_root=str(data_root), indices=2)
         for step in loader.dataset.pipeline:
             step.update({key: (96, 96) for key in step.keys() & {'scale', 'size'}})
-    log = run('mim', 'train', 'mmocr', write_config(config, tmp_path / 'stock.py'))
+    log = run('mim', 'train', 'mmocr', write_config(config, tmp_path / 'theirs.py'))
     assert 'icdar/hmean' in log
     assert log.count('replaced by their fast versions') == ('accelerate' in module)

@@ -14,8 +14,15 @@ from mmocr.registry import METRICS
 from ..evaluation.diagnosis import explain_low_score
 from ..evaluation.overlaps import Overlaps, find_overlaps
 from ..evaluation.protocols import Protocol, match_by_deteval, match_by_iou
-from ..evaluation.scores import TIGHT_IOU, best_of, count_classes, score, score_class, score_nesting
-from ..evaluation.scores import calibrate
+from ..evaluation.scores import (
+    TIGHT_IOU,
+    best_of,
+    calibrate,
+    count_classes,
+    score,
+    score_class,
+    score_nesting,
+)
 from ..formats.mmocr_json import class_names
 from ..models.sample_labels import classes_of
 

@@ -69,7 +69,7 @@ class AutocastOptimWrapper(AmpOptimWrapper):
 class AutoOptimWrapperConstructor(DefaultOptimWrapperConstructor):
     """Build a fused optimiser in an `AutocastOptimWrapper`.
 
-    The choice is made here because MMOCR's `--amp` refuses any wrapper `type` but the stock ones.
+    The choice is made here because MMOCR's `--amp` refuses any wrapper `type` but MMEngine's two.
     """
 
     def __call__(self, model: nn.Module) -> OptimWrapper:

@@ -11,7 +11,7 @@ _BASES = dict(
     r18=['_base_/r18_dcnv2.py', '_base_/datasets/common.py'],
     r50=['_base_/r50_dcnv2.py', '_base_/datasets/common.py'],
 )
-# The height in pixels that the bundled model sees most text at, and the range that needs no scaling.
+# The text height in pixels that suits the bundled model, and the range that needs no scaling.
 _TEXT_HEIGHT, _USUAL_HEIGHTS = 20, (14, 32)
 # Fine-tuning shows each text this often, within these numbers of crops for a set of 40 images.
 _SHOWINGS, _MIN_CROPS, _MAX_CROPS = 60, 1600, 2400

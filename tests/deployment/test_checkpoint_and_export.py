@@ -17,7 +17,7 @@ from dbnetpp_plugin.deployment.checkpoint import load_checkpoint
 from dbnetpp_plugin.deployment.torch_network import TorchNetwork
 from dbnetpp_plugin.models import fast_inference
 
-STOCK = {
+MMOCR = {
     'dbnet': 'dbnet/dbnet_resnet18_fpnc_1200e_icdar2015.py',
     'dbnetpp': 'dbnetpp/dbnetpp_resnet50-dcnv2_fpnc_1200e_icdar2015.py',
     'oclip': 'dbnetpp/dbnetpp_resnet50-oclip_fpnc_1200e_icdar2015.py',
@@ -47,11 +47,11 @@ def plain_map(model):
 
 
 @pytest.mark.filterwarnings('error:The fused')
-@pytest.mark.parametrize('name', STOCK)
-def test_stock_checkpoints_give_stocks_maps(name, tmp_path):
-    config = get_config(f'mmocr::textdet/{STOCK[name]}')
-    model = saved(config, tmp_path / 'stock.pth')
-    network = TorchNetwork(tmp_path / 'stock.pth', 'cpu', 'float32')
+@pytest.mark.parametrize('name', MMOCR)
+def test_mmocr_checkpoints_give_mmocrs_maps(name, tmp_path):
+    config = get_config(f'mmocr::textdet/{MMOCR[name]}')
+    model = saved(config, tmp_path / 'theirs.pth')
+    network = TorchNetwork(tmp_path / 'theirs.pth', 'cpu', 'float32')
     np.testing.assert_allclose(network(PIXELS)[0], plain_map(model), atol=1e-4)
     assert network.info.decoder.quads and network.info.decoder.unclip_ratio == 1.5
     assert network.info.scaling.short_side == (736 if name == 'dbnet' else 1024)
@@ -152,7 +152,7 @@ def test_a_stored_config_is_never_run(config, tmp_path):
     assert not mark.exists()
 
 
-def test_a_fast_path_that_disagrees_gives_way(config, tmp_path, monkeypatch):
+def test_a_fast_path_that_disagrees_falls_back(config, tmp_path, monkeypatch):
     model = saved(config, tmp_path / 'a.pth')
     monkeypatch.setattr(fast_inference.FusedNetwork, 'forward', lambda _, images: [images[:, :1]])
     with pytest.warns(UserWarning, match='failed its check'):
@@ -160,7 +160,7 @@ def test_a_fast_path_that_disagrees_gives_way(config, tmp_path, monkeypatch):
     np.testing.assert_allclose(network(PIXELS)[0], plain_map(model), atol=1e-5)
 
 
-def test_graphs_that_cannot_be_recorded_give_way():
+def test_graphs_that_cannot_be_recorded_fall_back():
     replayed = fast_inference.GraphedNetwork(lambda images: [-images])
     with pytest.warns(UserWarning, match='CUDA graph failed') as warned:
         results = [replayed(torch.tensor([float(value)]))[0].item() for value in range(5)]

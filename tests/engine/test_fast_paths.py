@@ -29,7 +29,7 @@ def wrong_gradients(function, **_):
 
 
 @pytest.mark.parametrize('compiler', [broken_compiler, wrong_values, wrong_gradients])
-def test_a_bad_compiler_gives_way_with_a_warning_and_no_trace(compiler, config, monkeypatch):
+def test_a_bad_compiler_falls_back_with_a_warning_and_no_trace(compiler, config, monkeypatch):
     plain = train(config)
     monkeypatch.setattr(torch, 'compile', compiler)
     runner = train(config, **compiling_with('inductor'))
@@ -37,7 +37,7 @@ def test_a_bad_compiler_gives_way_with_a_warning_and_no_trace(compiler, config, 
     torch.testing.assert_close(runner.model.state_dict(), plain.model.state_dict())
 
 
-def test_bad_half_precision_gives_way_with_a_warning(config):
+def test_bad_half_precision_falls_back_with_a_warning(config):
     runner = runner_for(config, optim_wrapper__dtype='bfloat16')
     runner.model.neck.register_forward_hook(
         lambda _, __, out: out * torch.inf if out.dtype == torch.bfloat16 else out

@@ -44,13 +44,13 @@ def test_any_polygons_are_drawn_and_left_as_they_were(polygons):
 
 def test_agrees_with_mmocr_but_for_its_rounding():
     polygons = [box(20, 30, 200, 50), [40, 120, 150, 100, 260, 130, 250, 170, 150, 140, 50, 160]]
-    ours, stock = (
+    ours, theirs = (
         build(kind).get_targets([sample_with(polygons, (200, 300))])
         for kind in ('DBPlusLoss', 'DBModuleLoss')
     )
-    for our_map, stock_map in zip(ours, stock, strict=True):
-        assert (our_map.shape, our_map.dtype) == (stock_map.shape, stock_map.dtype)
-        assert (our_map - stock_map).abs().mean() < 0.015
+    for our_map, mmocr_map in zip(ours, theirs, strict=True):
+        assert (our_map.shape, our_map.dtype) == (mmocr_map.shape, mmocr_map.dtype)
+        assert (our_map - mmocr_map).abs().mean() < 0.015
 
 
 def test_no_part_of_two_lobes_on_a_neck_is_background():

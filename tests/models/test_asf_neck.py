@@ -37,11 +37,11 @@ def randomised(neck):
     ],
 )
 def test_values_and_gradients_equal_fpnc(options, size):
-    stock = randomised(build('FPNC', **NARROW, **options))
+    theirs = randomised(build('FPNC', **NARROW, **options))
     ours = build('ASFNeck', **NARROW, **options).double()
-    ours.load_state_dict(stock.state_dict())
+    ours.load_state_dict(theirs.state_dict())
     inputs, results = levels(*size), []
-    for neck in (ours, stock):
+    for neck in (ours, theirs):
         output = neck(inputs)
         parameters = [parameter for _, parameter in sorted(neck.named_parameters())]
         results.append([output, *torch.autograd.grad(output.square().sum(), inputs + parameters)])
@@ -81,10 +81,10 @@ def test_the_gates_start_half_open_unless_init_cfg_is_given():
     options = dict(
         in_channels=[64, 128, 256, 512], asf_cfg=dict(attention_type='ScaleChannelSpatial')
     )
-    ours, as_stock = build('ASFNeck', **options), build('ASFNeck', init_cfg=None, **options)
-    for neck in (ours, as_stock):
+    ours, as_mmocr = build('ASFNeck', **options), build('ASFNeck', init_cfg=None, **options)
+    for neck in (ours, as_mmocr):
         neck.init_weights()
-    gates = [neck._gates(torch.cat(neck._pyramid(levels), 1)) for neck in (ours, as_stock)]
+    gates = [neck._gates(torch.cat(neck._pyramid(levels), 1)) for neck in (ours, as_mmocr)]
     assert (gates[0] == 0.5).all() and gates[1].std() > 0.3
     ours(levels).square().mean().backward()
     assert ours.asf_attn.attention_wise.conv.weight.grad.abs().min() > 0

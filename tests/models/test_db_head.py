@@ -7,16 +7,16 @@ from helpers import box, build, sample_with
 @pytest.mark.parametrize('training', [False, True])
 @pytest.mark.parametrize('mode', ['predict', 'loss', 'both'])
 def test_maps_equal_dbheads(mode, training, with_bias):
-    stock, ours = (
+    theirs, ours = (
         build(kind, in_channels=16, with_bias=with_bias).train(training)
         for kind in ('DBHead', 'DBPlusHead')
     )
-    ours.load_state_dict(stock.state_dict())
+    ours.load_state_dict(theirs.state_dict())
     features = torch.randn(2, 16, 5, 7)
     torch.testing.assert_close(
-        ours(features, None, mode), stock(features, None, mode), rtol=1e-4, atol=1e-4
+        ours(features, None, mode), theirs(features, None, mode), rtol=1e-4, atol=1e-4
     )
-    torch.testing.assert_close(ours.state_dict(), stock.state_dict())
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
 
 
 @pytest.mark.parametrize(('decode_from', 'expected_runs'), [('prob', 0), ('binary', 1)])

@@ -20,13 +20,13 @@ def samples():
     'options', [{}, dict(weight_prob=2, weight_thr=3, thr_min=0.2, thr_max=0.8), PAPER]
 )
 def test_equals_mmocrs_loss_on_the_same_targets(options):
-    ours, stock = build('DBPlusLoss', **options), build('DBModuleLoss', **options)
-    stock.get_targets = ours.get_targets
+    ours, theirs = build('DBPlusLoss', **options), build('DBModuleLoss', **options)
+    theirs.get_targets = ours.get_targets
     preds = maps(0.3 * torch.randn(2, 100, 100), 0.45 + 0.1 * torch.rand(2, 100, 100))
-    torch.testing.assert_close(ours(preds, samples()), stock(preds, samples()), rtol=1e-3, atol=0)
+    torch.testing.assert_close(ours(preds, samples()), theirs(preds, samples()), rtol=1e-3, atol=0)
     border = ours.get_targets(samples())[2]
-    assert border.min() == pytest.approx(stock.thr_min)
-    assert border.max() == pytest.approx(stock.thr_max, abs=0.04)
+    assert border.min() == pytest.approx(theirs.thr_min)
+    assert border.max() == pytest.approx(theirs.thr_max, abs=0.04)
 
 
 @pytest.mark.parametrize('off', [dict(loss_thr=None), dict(weight_thr=0)])

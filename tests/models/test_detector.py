@@ -83,14 +83,14 @@ def test_network_and_loss_trace_as_one_graph(config):
 def test_preprocessor_equals_mmocrs(sizes, bgr_to_rgb):
     images = [torch.randint(256, (3, *size), dtype=torch.uint8) for size in sizes]
     options = dict(mean=[1, 2, 3], std=[4, 5, 6], bgr_to_rgb=bgr_to_rgb, pad_size_divisor=32)
-    ours, stock = (
+    ours, theirs = (
         build(kind, **options)(
             dict(inputs=images, data_samples=[sample_with([], s) for s in sizes])
         )
         for kind in ('DBPlusDataPreprocessor', 'TextDetDataPreprocessor')
     )
-    torch.testing.assert_close(ours['inputs'], stock['inputs'])
-    assert ours['data_samples'][0].metainfo == stock['data_samples'][0].metainfo
+    torch.testing.assert_close(ours['inputs'], theirs['inputs'])
+    assert ours['data_samples'][0].metainfo == theirs['data_samples'][0].metainfo
 
 
 def test_resnet18_is_deformable_and_takes_imagenet_weights_from_a_file(tmp_path):

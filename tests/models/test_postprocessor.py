@@ -100,11 +100,11 @@ def test_ctw1500s_labels_come_back():
 def test_a_number_gives_the_papers_rule(ratio, kind):
     prob = blocks((200, 400), (100, 90, 200, 20))
     options = dict(unclip_ratio=ratio, text_repr_type=kind)
-    ours, stock = (
+    ours, theirs = (
         decode(prob, None, name, **options).polygons[0]
         for name in ('DBPlusPostprocessor', 'DBPostprocessor')
     )
-    assert iou(ours, stock + 0.5) > 0.96
+    assert iou(ours, theirs + 0.5) > 0.96
 
 
 @KINDS

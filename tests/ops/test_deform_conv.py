@@ -107,7 +107,7 @@ def test_a_right_kernel_passes_its_self_check(triton_sampler):
     assert chosen is triton_sampler
 
 
-def test_a_wrong_kernel_gives_way_with_a_warning(triton_sampler, monkeypatch):
+def test_a_wrong_kernel_falls_back_with_a_warning(triton_sampler, monkeypatch):
     monkeypatch.setattr(
         'dbnetpp_plugin.ops.sampling_triton.sample_triton',
         lambda pixels, y, x, factor: triton_sampler(pixels, x, y, factor),

@@ -14,7 +14,7 @@ _KERNELS = [f'modulated_deformable_{name}' for name in ('im2col', 'col2im', 'col
 
 
 def compiled_dcnv2() -> type:
-    """The stock layer. mmcv-lite's wheel carries the C++ sources, which take a minute to build."""
+    """The MMOCR's layer. mmcv-lite's wheel carries the C++ sources, which take a minute to build."""
     import mmcv.ops  # On mmcv-lite, only after the plugin.
 
     if not has_compiled_operators():
@@ -29,7 +29,7 @@ def compiled_dcnv2() -> type:
                 for kernel in _KERNELS
             ]
         built = load_inline(
-            'stock_dcnv2',
+            'mmcv_dcnv2',
             host,
             device,
             functions=list(_FUNCTIONS),
