@@ -14,7 +14,7 @@ _KERNELS = [f'modulated_deformable_{name}' for name in ('im2col', 'col2im', 'col
 
 
 def compiled_dcnv2() -> type:
-    """The MMOCR's layer. mmcv-lite's wheel carries the C++ sources, which take a minute to build."""
+    """mmcv's layer. mmcv-lite's wheel carries the C++ sources, which take a minute to build."""
     import mmcv.ops  # On mmcv-lite, only after the plugin.
 
     if not has_compiled_operators():

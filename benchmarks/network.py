@@ -1,4 +1,4 @@
-"""Time the network and its labels beside theirs MMOCR on two CPU cores.
+"""Time the network and its labels beside MMOCR on two CPU cores.
 
 python benchmarks/network.py --labels data/ctw1500/textdet_train.json
 """

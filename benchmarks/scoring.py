@@ -1,4 +1,4 @@
-"""Time decoding and the metric beside theirs MMOCR.
+"""Time decoding and the metric beside MMOCR.
 
 python benchmarks/scoring.py CONFIG CHECKPOINT
 """

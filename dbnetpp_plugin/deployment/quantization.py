@@ -62,18 +62,24 @@ def quantize(path: Path, examples: Sequence[Path]) -> float:
 
 def _wide_layers(model: onnx.ModelProto) -> list[str]:
     """Wide convolutions, and what joins them. Offsets, gates and logits need their precision."""
-    shapes = {tensor.name: tensor.dims for tensor in model.graph.initializer}
+    nodes, shapes = model.graph.node, {each.name: each.dims for each in model.graph.initializer}
     # DCNv2's offsets and masks come from one convolution, and are then split.
-    offsets = {node.input[0] for node in model.graph.node if node.op_type == 'Split'}
-    names, rounded = [], set()
-    for node in model.graph.node:
-        if node.op_type == 'Conv':
-            is_wide = shapes.get(node.input[1], [0])[0] >= _MIN_WIDTH
-            is_chosen = is_wide and node.output[0] not in offsets
-        else:
-            data = node.input[:1] if node.op_type == 'Resize' else node.input
-            is_chosen = node.op_type in _JOINTS and rounded.issuperset(data)
-        if is_chosen:
+    offsets = {node.input[0] for node in nodes if node.op_type == 'Split'}
+    wide = {
+        index: shape
+        for index, node in enumerate(nodes)
+        if node.op_type == 'Conv' and node.output[0] not in offsets
+        if (shape := shapes.get(node.input[1], [0]))[0] >= _MIN_WIDTH
+    }
+    # A mobile network's depthwise stages lose the most in int8, and gain the least.
+    depthwise = [index for index, shape in wide.items() if shape[1] == 1]
+    exact = range(depthwise[0], depthwise[-1] + 1) if depthwise else ()
+    names: list[str] = []
+    rounded: set[str] = set()
+    for index, node in enumerate(nodes):
+        data = node.input[:1] if node.op_type == 'Resize' else node.input
+        joins = node.op_type in _JOINTS and rounded.issuperset(data)
+        if index not in exact and (index in wide or joins):
             names.append(node.name)
             rounded.add(node.output[0])
     return names

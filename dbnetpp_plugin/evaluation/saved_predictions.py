@@ -99,15 +99,15 @@ def _by_unique_name(
 
 def _in_frame_of(image: LabelledImage, record: _Record) -> Found:
     orientation = 1 if image.as_displayed else image.orientation
-    axes = slice(None, None, -1 if orientation in _SWAPS else 1)
-    if record.size != (displayed := image.size[axes]):
+    step = -1 if orientation in _SWAPS else 1
+    if record.size != (displayed := image.size[::step]):
         raise ValueError(
             f'{record.place}: its image is {"×".join(map(str, record.size))}, but {image.path} is '
             f'{displayed[0]}×{displayed[1]} as displayed'
         )
     is_mirrored = [orientation in _MIRRORS_X, orientation in _MIRRORS_Y]
     polygons = [
-        as_points(np.where(is_mirrored, displayed - points, points)[:, axes])
+        as_points(np.where(is_mirrored, displayed - points, points)[:, ::step])
         for points in record.found.polygons
     ]
     return record.found._replace(polygons=polygons)

@@ -36,7 +36,7 @@ def verdicts_of(
         'ignored': (labels, ~overlaps.counted_labels),
     }
     return {
-        verdict: [as_points(polygons[index]) for index in np.flatnonzero(mask)]
+        verdict: [as_points(polygons[index]) for index in np.flatnonzero(mask).tolist()]
         for verdict, (polygons, mask) in chosen.items()
     }
 

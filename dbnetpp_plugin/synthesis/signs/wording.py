@@ -90,7 +90,8 @@ class Writer:
             faces = [face for face in faces if face.is_bold] or faces
         face = pick_face(rng, faces)
         capitals = 0.15 if face.style == 'hand' else 0.55
-        case = weighted(rng, {str.upper: capitals, capwords: 0.33, str.lower: 0.12})
+        cases: dict[Callable[[str], str], float] = {str.upper: capitals, capwords: 0.33}
+        case = weighted(rng, cases | {str.lower: 0.12})
         pen = Pen(face, script, size, spacing=log_uniform(rng, 0.7, 1.6), style=style)
         if script in CJK and rng.random() < 0.45:
             pen = replace(pen, tracking=log_uniform(rng, 0.06, 1.5 if script in UNSPACED else 0.5))
