@@ -3,8 +3,8 @@
 _base_ = ['_base_/mobile_lines.py', '_base_/datasets/common.py']
 
 photo = dict(max_angle=15, max_stretch=1.2, quarter_turn_prob=0.06, any_angle_prob=0.06)
-page = dict(max_angle=1, max_stretch=1.15, quarter_turn_prob=0.4, any_angle_prob=0.05)
-sign = dict(max_angle=10, max_stretch=1.2, quarter_turn_prob=0.1, any_angle_prob=0.1)
+page = dict(max_angle=1, max_stretch=1.15, quarter_turn_prob=0.55, any_angle_prob=0.05)
+sign = dict(max_angle=10, max_stretch=1.2, quarter_turn_prob=0.25, any_angle_prob=0.1)
 sources = [
     # The folder, its share of the crops, whether its lines are implied, and its crops.
     ('data/icdar2015', 17, True, dict(photo, scale=(1.0, 3.0), text_prob=0.85)),
@@ -30,6 +30,7 @@ train_dataloader = dict(
     dataset=dict(_delete_=True, type='ConcatDataset', datasets=datasets, verify_meta=False),
 )
 train_cfg = dict(max_iters=10_000, val_interval=10)
+optim_wrapper = dict(optimizer=dict(betas=(0.9, 0.99)))
 auto_scale_lr = dict(base_batch_size=32)
 randomness = dict(seed=0)
 

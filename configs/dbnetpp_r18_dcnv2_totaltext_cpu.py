@@ -15,7 +15,8 @@ train_dataloader = dict(
 )
 test_dataloader = dict(dataset=dict(resize=dict(short_side=704)))
 optim_wrapper = dict(
-    optimizer=dict(lr=1e-3), paramwise_cfg=dict(custom_keys=dict(conv_offset=dict(lr_mult=0.2)))
+    optimizer=dict(lr=1e-3, betas=(0.9, 0.99)),
+    paramwise_cfg=dict(custom_keys=dict(conv_offset=dict(lr_mult=0.2))),
 )
 train_cfg = dict(max_epochs=30, val_interval=5)
 default_hooks = dict(checkpoint=dict(minutes=3))

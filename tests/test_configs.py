@@ -8,6 +8,8 @@ from mmengine import Config
 
 from dbnetpp_plugin import cli, shipped_configs
 
+pytestmark = pytest.mark.slow
+
 CONFIGS = shipped_configs.by_name()
 
 
@@ -19,7 +21,7 @@ def test_every_config_builds_and_takes_a_step(name, data_root, tmp_path):
         None, map(config.get, ('train_dataloader', 'val_dataloader', 'test_dataloader'))
     ):
         for dataset in loader.dataset.get('datasets', [loader.dataset]):
-            assert dataset.data_root.removeprefix('data/') in name or 'mixed' in name
+            assert dataset.data_root.removeprefix('data/') in name or 'datasets' in loader.dataset
             dataset.update(data_root=str(data_root), ann_file='textdet_train.json', indices=2)
             if 'crop' in dataset:
                 dataset.crop.size = 64

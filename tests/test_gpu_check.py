@@ -2,6 +2,7 @@ import pytest
 import torch
 from helpers import REPOSITORY, run
 
+pytestmark = pytest.mark.slow
 SCRIPT = REPOSITORY / 'benchmarks' / 'gpu_check.py'
 
 

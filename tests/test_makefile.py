@@ -38,6 +38,7 @@ def test_without_python_3_14_one_line_says_how_to_get_it(clone):
 
 
 @pytest.mark.parametrize('place', ['bin/python3.14', '.pyenv/versions/3.14.0/bin/python'])
+@pytest.mark.slow
 def test_an_environment_of_another_version_is_replaced_once(place, clone):
     (clone / place).parent.mkdir(parents=True, exist_ok=True)
     (clone / place).symlink_to(sys._base_executable)

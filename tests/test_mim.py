@@ -10,6 +10,8 @@ import pytest
 from helpers import ENV, run, write_config
 from mmengine.hub import get_config
 
+pytestmark = pytest.mark.slow
+
 
 def test_train_then_test_at_several_scales_with_pictures(config, tmp_path):
     config.train_dataloader.num_workers = 1

@@ -46,6 +46,7 @@ def test_detect_prepare_and_eval_need_no_pytorch(page, tmp_path):
         (['detect', 'a.heic'], 'heic'),
     ],
 )
+@pytest.mark.slow
 def test_what_needs_more_says_so_in_one_line(arguments, extra, tmp_path):
     (tmp_path / 'a.heic').write_bytes(b'\0\0\0\x18ftypheic')
     (line,) = light(*arguments, cwd=tmp_path, succeeds=False).splitlines()

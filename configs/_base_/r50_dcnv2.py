@@ -36,7 +36,7 @@ model = dict(
 optim_wrapper = dict(
     type='OptimWrapper',
     constructor='AutoOptimWrapperConstructor',
-    optimizer=dict(type='AdamW', lr=5e-4, betas=(0.9, 0.99), weight_decay=0.05),
+    optimizer=dict(type='AdamW', lr=5e-4, weight_decay=0.05),
     paramwise_cfg=dict(
         custom_keys=dict(
             # At the full rate, one step of Adam can move a sampling point by a pixel.

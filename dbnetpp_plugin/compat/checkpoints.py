@@ -11,6 +11,7 @@ import torch
 from mmengine.runner import checkpoint as upstream
 
 from .. import bundled
+from ..extras import needing
 from .safe_load import load_safely
 
 
@@ -22,7 +23,8 @@ def load_from_local(filename: str, map_location: Any = None) -> dict[str, Any]:
 @upstream.CheckpointLoader.register_scheme('hf://', force=True)
 def load_from_huggingface(name: str, map_location: Any = None) -> dict[str, Any]:
     """Load the `model.safetensors` of `hf://OWNER/REPOSITORY`."""
-    from huggingface_hub import hf_hub_download
+    with needing('train', name):
+        from huggingface_hub import hf_hub_download
 
     try:
         path = hf_hub_download(name.removeprefix('hf://'), 'model.safetensors')

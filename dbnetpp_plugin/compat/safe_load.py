@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors
 import torch
 from mmengine.logging import HistoryBuffer
 
+from ..extras import InstallError, needing
 from .unzipped_checkpoints import load_unzipped
 
 # What `dbnetpp export` stores. It is not called `meta`, whose config MMOCR's inferencer would run.
@@ -28,6 +28,8 @@ def load_safely(filename: str | Path, map_location: Any = None) -> dict[str, Any
         raise FileNotFoundError(f'The checkpoint {path} does not exist')
     try:
         checkpoint = _read(path, map_location)
+    except InstallError:
+        raise
     except Exception as error:  # A damaged pickle can raise anything.
         # PyTorch's own text advises turning the safe loader off; the cause follows this mark.
         cause = str(error).rpartition('WeightsUnpickler error:')[2].strip().partition('\n')[0]
@@ -45,6 +47,8 @@ def load_safely(filename: str | Path, map_location: Any = None) -> dict[str, Any
 
 def _read(path: Path, map_location: Any) -> Any:
     if path.suffix == '.safetensors':
+        with needing('train', 'A .safetensors file'):
+            import safetensors
         with safetensors.safe_open(path, 'pt') as file:
             weights, metadata = {key: file.get_tensor(key) for key in file.keys()}, file.metadata()  # noqa: SIM118
         if EXPORTED not in (metadata or {}):

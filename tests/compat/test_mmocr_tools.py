@@ -7,6 +7,8 @@ from helpers import run, write_config
 
 from dbnetpp_plugin import cli
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def tool(config, tmp_path, monkeypatch, capsys):

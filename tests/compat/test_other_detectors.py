@@ -6,6 +6,8 @@ import pytest
 from helpers import losses_of, train
 from mmengine.hub import get_config
 
+pytestmark = pytest.mark.slow
+
 # Mask R-CNN and DRRG need mmcv's compiled operators.
 CONFIGS = [
     'dbnet/dbnet_resnet18_fpnc_1200e_icdar2015',

@@ -97,6 +97,7 @@ if __name__ == '__main__':
 
 
 @pytest.mark.parametrize('start_method', ['forkserver', 'spawn'])
+@pytest.mark.slow
 def test_a_worker_that_is_not_forked_has_the_plugin(start_method, config, tmp_path):
     (tmp_path / 'load.py').write_text(WORKER_WITHOUT_RUNNER)
     path = write_config(config, tmp_path / 'config.py')

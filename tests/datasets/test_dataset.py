@@ -50,12 +50,14 @@ def test_an_unreadable_training_image_is_named_and_skipped(
 
 
 @pytest.mark.parametrize('split', ['train', 'test'])
+@pytest.mark.slow
 def test_an_unreadable_test_image_or_whole_set_is_an_error(split, unreadable, config, tmp_path):
     write_labels(tmp_path, [unreadable], split)
     with pytest.raises(OSError, match=r'bad\.jpg.*cannot be read'):
         dataset_at(tmp_path, config[f'{split}_dataloader'])[0]
 
 
+@pytest.mark.slow
 def test_generator_repeats_itself_and_overwrites_nothing(data_root, tmp_path):
     command = ['dbnetpp', 'synthesize', tmp_path]
     run(*command, '--train', 8, '--test', 1, '--size', 160)

@@ -11,6 +11,8 @@ from dbnetpp_plugin import TextDetector, cli
 from dbnetpp_plugin.compat.safe_load import load_safely
 from dbnetpp_plugin.model_info import ModelInfo
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def config(config, monkeypatch):

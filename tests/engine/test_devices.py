@@ -35,6 +35,7 @@ def test_a_gpu_without_kernels_stops_the_run(config, monkeypatch):
         runner_for(config)
 
 
+@pytest.mark.slow
 def test_on_apples_gpu_training_moves_to_the_cpu(config, monkeypatch):
     monkeypatch.setattr(mmengine_devices, 'DEVICE', 'mps')
     runner = train(config, train_cfg__max_epochs=1)

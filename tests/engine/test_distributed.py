@@ -1,7 +1,10 @@
 from pathlib import Path
 
+import pytest
 import torch
 from helpers import log_of, losses_of, read_labels, run, runner_for, train, write_config
+
+pytestmark = pytest.mark.slow
 
 
 def test_two_gloo_processes(config, tmp_path):

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from helpers import run, write_config
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_cuda_step_keeps_its_precision_and_layout_and_never_waits(config, tmp_path):
     pytest.importorskip('triton')

@@ -2,6 +2,8 @@ import pytest
 import torch
 from helpers import log_of, losses_of, runner_for, train
 
+pytestmark = pytest.mark.slow
+
 
 def compiling_with(backend):
     return dict(default_hooks__fast_paths=dict(compile=True, compile_options=dict(backend=backend)))

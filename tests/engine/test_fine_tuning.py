@@ -3,7 +3,7 @@ import re
 import shlex
 
 import pytest
-from helpers import ENV, log_of, printed, run, train, write_labels
+from helpers import ENV, REPOSITORY, log_of, printed, run, train, write_labels
 from mmengine import Config
 from PIL import Image
 
@@ -67,3 +67,13 @@ def test_scales_follow_the_text_and_the_large_recipes_are_a_choice(tmp_path):
     for model, depth in (('r18', 18), ('r50', 50)):
         config = Config.fromfile(prepare(source, tmp_path / 'out', model=model).config)
         assert (config.model.backbone.depth, config.load_from) == (depth, None)
+
+
+@pytest.mark.slow
+def test_two_sets_join_as_the_docs_show(data_root, tmp_path):
+    path = prepare(labelled(tmp_path / 'in'), tmp_path / 'out').config
+    code = re.search(r'(?s)```python\n(.*?)```', (REPOSITORY / 'docs/finetuning.md').read_text())[1]
+    path.write_text(path.read_text() + code.replace("'data/other'", repr(str(data_root))))
+    short = dict(train_cfg__crops=8, train_dataloader__batch_size=2)
+    runner = train(Config.fromfile(path), work_dir=str(tmp_path), **short)
+    assert len(runner.train_dataloader.dataset) == 4 + 8 and 'not scored' in log_of(runner)

@@ -3,6 +3,8 @@ import safetensors.torch
 import torch
 from helpers import log_of, read_labels, runner_for, train, write_labels
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_checkpoint_that_does_not_fit_is_an_error_that_names_the_keys(config, tmp_path):
     plain = runner_for(config, model__neck__asf_cfg=None)

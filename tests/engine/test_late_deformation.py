@@ -1,6 +1,8 @@
 import pytest
 from helpers import losses_of, train
 
+pytestmark = pytest.mark.slow
+
 
 def has_offsets(runner):
     return bool(runner.model.backbone.layer2[0].conv2.conv_offset.weight.any())

@@ -9,6 +9,8 @@ from helpers import interrupted, log_of, losses_of, runner_for, train
 
 from dbnetpp_plugin.compat.safe_load import load_safely
 
+pytestmark = pytest.mark.slow
+
 
 def overflowing(config, steps, **overrides):
     runner = runner_for(config, **overrides)

@@ -55,6 +55,7 @@ def test_mim_test_and_detect_give_the_same_outlines(unit, passes, page, tmp_path
             assert min(np.abs(one - other).max() for other in same) < 0.1
 
 
+@pytest.mark.slow
 def test_a_named_setting_takes_effect_and_an_edit_of_the_pipeline_wins(config):
     dataset = config.train_dataloader.dataset
     assert DATASETS.build(dataset)[0]['inputs'].shape == (3, 64, 64)

@@ -4,6 +4,8 @@ from helpers import losses_of, runner_for, train
 
 from dbnetpp_plugin.engine.optimizer import best_dtype
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(('capability', 'expected'), [((9, 0), 'bfloat16'), ((7, 5), 'float16')])
 def test_precision_follows_the_card(capability, expected, monkeypatch):
@@ -25,7 +27,9 @@ def test_one_fused_group_a_learning_rate(config):
     runner = runner_for(config)
     wrapper = runner.build_optim_wrapper(config.optim_wrapper)
     groups = wrapper.optimizer.param_groups
-    assert [(group['lr'], group['fused']) for group in groups] == [(5e-4, True), (5e-5, True)]
+    assert [(group['lr'], group['fused']) for group in groups] == [
+        (lr, True) for lr in (5e-4, 5e-5, 1.5e-3)
+    ]
     assert sum(len(group['params']) for group in groups) == len(list(runner.model.parameters()))
 
 
@@ -38,12 +42,13 @@ def test_a_non_finite_gradient_skips_the_step(dtype, config):
     wrapper.update_params(bias.sum() * torch.nan)
     assert bias.item() == before
     wrapper.update_params(bias.sum())
-    assert bias.item() == pytest.approx(before - 5e-4, abs=1e-4)
+    assert bias.item() == pytest.approx(before - 1.5e-3, abs=2e-4)
 
 
 def test_sgd_starts_from_zero_momentum_after_a_first_overflow(config):
     config.optim_wrapper.update(optimizer=dict(type='SGD', lr=0.1, momentum=0.9), dtype='float16')
     del config.optim_wrapper.optimizer.weight_decay
+    del config.optim_wrapper.paramwise_cfg
     runner = runner_for(config)
     wrapper = runner.build_optim_wrapper(runner.optim_wrapper)
     weight = runner.model.det_head.binarize[0].weight

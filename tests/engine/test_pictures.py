@@ -12,6 +12,7 @@ BOXES = {verdict: box(120, 15 + 40 * row, 150, 20) for row, verdict in enumerate
 
 
 @pytest.mark.parametrize('loop', ['val', 'test'])
+@pytest.mark.slow
 def test_verdicts_are_saved_in_their_colours_in_the_labels_frame(
     loop, config, tmp_path, monkeypatch
 ):

@@ -9,6 +9,8 @@ from mmengine.hooks import Hook
 
 from dbnetpp_plugin.compat.safe_load import load_safely
 
+pytestmark = pytest.mark.slow
+
 
 class Steps(Hook):
     """The images of the steps taken, and the rate at each count of images seen before."""

@@ -4,6 +4,8 @@ import pytest
 from helpers import losses_of, runner_for, train
 from mmengine.hooks import Hook
 
+pytestmark = pytest.mark.slow
+
 
 class Recorder(Hook):
     def __init__(self):
@@ -16,6 +18,7 @@ class Recorder(Hook):
 
 
 def test_one_stream_gives_each_epoch_every_image_in_a_new_order(config):
+    config.train_dataloader.sampler.type = 'DefaultSampler'
     runner, recorder = runner_for(config, train_dataloader__num_workers=2), Recorder()
     runner.register_hook(recorder)
     runner.train()

@@ -24,6 +24,7 @@ def photos(page, tmp_path):
 
 
 @pytest.mark.parametrize('model', [[], ['--model', bundled.WEIGHTS, '--device', 'cpu']])
+@pytest.mark.slow
 def test_a_broken_file_is_named_and_the_rest_go_on(model, photos, page):
     (photos / 'b.jpg').write_bytes(b'broken')
     command = ['dbnetpp', 'detect', photos, 'absent.png', '--short-side', '400', *model]

@@ -17,6 +17,7 @@ def test_the_bundled_model_finds_words_in_reading_order(page):
 
 
 @pytest.mark.parametrize('precision', ['float32', 'bfloat16'])
+@pytest.mark.slow
 def test_its_weights_and_its_onnx_file_agree(precision, page):
     in_torch = TextDetector(bundled.NAME, short_side=400, device='cpu', precision=precision)
     detector = TextDetector(short_side=400, precision='float32')
@@ -68,6 +69,7 @@ def test_tiny_and_thin_images(shape, detector):
     assert detector(np.full(shape, 255, np.uint8)).polygons == []
 
 
+@pytest.mark.slow
 def test_a_large_drawing_keeps_small_print_seams_and_its_title():
     labels = [('Valve', 1060, 1096), ('Pump', 2150, 1700), ('Outlet', 300, 2182)]
     pixels, boxes = printed((2600, 2400), [('PLAN', 500, 500, 330), *labels], font_size=20)
@@ -119,6 +121,7 @@ def test_mmocrs_inferencers_take_the_bundled_model(page):
     assert sum(score > 0.5 for score in direct['scores']) == 8
 
 
+@pytest.mark.slow
 def test_real_photos():
     photos = sorted(shared('totaltext/imgs/test').glob('*.jpg'))[:8]
     assert sum(len(found) > 0 for found in TextDetector()(photos)) >= 7

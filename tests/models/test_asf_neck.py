@@ -84,7 +84,11 @@ def test_the_gates_start_half_open_unless_init_cfg_is_given():
     ours, as_mmocr = build('ASFNeck', **options), build('ASFNeck', init_cfg=None, **options)
     for neck in (ours, as_mmocr):
         neck.init_weights()
-    gates = [neck._gates(torch.cat(neck._pyramid(levels), 1)) for neck in (ours, as_mmocr)]
+    gates = []
+    for neck in (ours, as_mmocr):
+        pyramid = neck._pyramid(levels)
+        stacked = torch.cat([torch.nn.functional.interpolate(each, 32) for each in pyramid], 1)
+        gates.append(neck._gates(stacked, pyramid))
     assert (gates[0] == 0.5).all() and gates[1].std() > 0.3
     ours(levels).square().mean().backward()
     assert ours.asf_attn.attention_wise.conv.weight.grad.abs().min() > 0

@@ -69,6 +69,7 @@ def test_other_backbones_train_and_predict(config, backbone, widths):
     assert found.reshape(-1, 2).max(axis=0).tolist() == [90, 70]
 
 
+@pytest.mark.slow
 def test_network_and_loss_trace_as_one_graph(config):
     model, images = MODELS.build(config.model), torch.randn(2, 3, 64, 64)
     samples = [sample_with([box(5, 5, 50, 30)], (64, 64))] * 2

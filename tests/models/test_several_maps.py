@@ -10,7 +10,7 @@ from mmengine.structures import InstanceData
 from mmocr.registry import METRICS
 from PIL import Image
 
-from dbnetpp_plugin import TextDetector, bundled, cli
+from dbnetpp_plugin import TextDetector, cli
 from dbnetpp_plugin.formats.mmocr_json import metainfo_for
 from dbnetpp_plugin.preparation.pipeline import prepare
 
@@ -159,6 +159,7 @@ def test_prepare_refuses_doubtful_classes(files, classes, message, tmp_path):
         prepared(tmp_path, {'a.jpg': None, **files}, classes=classes)
 
 
+@pytest.mark.slow
 def test_from_labelme_through_training_to_detect_and_onnx(page, tmp_path, capsys):
     prepared(
         tmp_path, {'a.jpg': None, 'a.json': shapes('正文', 'title')}, classes=['正文', 'title']
@@ -177,16 +178,16 @@ def test_from_labelme_through_training_to_detect_and_onnx(page, tmp_path, capsys
         ]
     )
     path = tmp_path / 'out' / 'dbnetpp_out.py'
-    path.write_text(path.read_text().replace('r18_dcnv2', 'mobile'))
     config = Config.fromfile(path)
-    config.update(load_from=bundled.NAME, work_dir=str(tmp_path / 'work'))
-    config.model.backbone.init_cfg = None
+    config.update(
+        work_dir=str(tmp_path / 'work'), test_evaluator=dict(type='TextDetMetric', score_thr=0.6)
+    )
     config.optim_wrapper.optimizer.lr = 0
     for loader in ('train', 'val', 'test'):
         config[f'{loader}_dataloader'].num_workers = 0
     with pytest.raises(ValueError, match='does not fit'):
         runner_for(config).test()
-    log = log_of(train(config, train_cfg__max_epochs=1))
+    log = log_of(train(config, train_cfg=dict(max_epochs=1, crops=4)))
     assert 'one map starts all 2' in log and 'icdar/title/hmean' in log
 
     cli.main(['export', str(tmp_path / 'work' / 'epoch_1.pth'), str(tmp_path / 'a.onnx')])

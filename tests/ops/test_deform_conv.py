@@ -49,6 +49,7 @@ def make_case(
 
 
 @pytest.mark.parametrize('case', CASES)
+@pytest.mark.slow
 def test_values_and_gradients_equal_torchvisions(case, sampler):
     tensors, options = make_case(**CASES[case])
     expected = torchvision.ops.deform_conv2d(*tensors[:4], **options)
@@ -112,7 +113,7 @@ def test_a_wrong_kernel_falls_back_with_a_warning(triton_sampler, monkeypatch):
         'dbnetpp_plugin.ops.sampling_triton.sample_triton',
         lambda pixels, y, x, factor: triton_sampler(pixels, x, y, factor),
     )
-    with pytest.warns(UserWarning, match='portable path runs instead'):
+    with pytest.warns(UserWarning, match='falls back to plain PyTorch'):
         chosen = sampling.checked_triton_sampler(torch.device('cpu'), torch.float32, 8)
     assert chosen is sampling.sample_portable
 

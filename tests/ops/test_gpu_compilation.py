@@ -1,6 +1,8 @@
 import pytest
 from helpers import run
 
+pytestmark = pytest.mark.slow
+
 # In a process of its own, as the other tests make Triton interpret its kernels.
 COMPILE = """
 import re, subprocess

@@ -70,6 +70,7 @@ def test_sentences_are_collected_without_markup(tmp_path):
     assert texts == {'de.txt': 'Guten Tag', 'en.txt': 'Some plain words.'}
 
 
+@pytest.mark.slow
 def test_the_seed_and_test_fonts_change_pages_and_workers_do_not(tmp_path):
     (tmp_path / 'en.txt').write_text('Some plain words.')
     shutil.copy(SANS.path, tmp_path)
@@ -90,6 +91,7 @@ def test_the_seed_and_test_fonts_change_pages_and_workers_do_not(tmp_path):
     assert 'plain' in {word['text'] for image in train for word in image['instances']}
 
 
+@pytest.mark.slow
 def test_photos_need_signs_and_counts_are_checked(data_root, tmp_path):
     options = ['--train', 4, '--test', 1, '--size', 200, '--photos', data_root]
     assert 'needs --kind signs' in run(*COMMAND, tmp_path, *options, succeeds=False)

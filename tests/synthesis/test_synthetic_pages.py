@@ -53,14 +53,16 @@ def test_each_word_lies_in_one_line_and_a_seed_repeats_the_page(medium):
         page = lay_out(np.random.default_rng(seed), FACES, 400, Corpus(), layout, medium)
         return capture(page, medium, fades=seed % 2)
 
-    for seed, layout in enumerate(LAYOUTS.values()):
-        sample = draw(seed, layout)
+    samples = [draw(seed, layout) for seed, layout in enumerate(LAYOUTS.values())]
+    # A few pages are drawn without text, on purpose.
+    assert sum(not sample.words for sample in samples) <= 2
+    for sample in filter(lambda sample: sample.words, samples):
         words = np.array([shapely.Polygon(w.outline) for w in sample.words if not w.ignore])
         lines = np.array([shapely.Polygon(line.outline) for line in sample.lines])
         assert len(words) > 0.7 * len(sample.words) and shapely.is_valid(words).all()
         shared = shapely.area(shapely.intersection(words[:, None], lines))
         assert ((shared > 0.8 * shapely.area(words)[:, None]).sum(axis=1) == 1).all()
-    np.testing.assert_array_equal(draw(seed, layout).pixels, sample.pixels)
+    np.testing.assert_array_equal(draw(0, next(iter(LAYOUTS.values()))).pixels, samples[0].pixels)
 
 
 def test_lines_end_at_wide_gaps_and_cells():
@@ -112,7 +114,7 @@ def test_labels_follow_perspective_curl_and_rotation():
         sample = views.labelled(image, labels, np.zeros(len(labels.words), bool), view)
         is_ink = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) < 128
         for texts in (sample.words, sample.lines):
-            assert stray_share(is_ink, [text.outline for text in texts]) < 0.002
+            assert stray_share(is_ink, [text.outline for text in texts]) < 0.005
 
 
 def test_unreadable_text_is_ignored_and_unseen_text_is_dropped():

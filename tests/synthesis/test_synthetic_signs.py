@@ -47,6 +47,7 @@ def test_outlines_hold_the_ink_in_every_layout_and_view():
 
 
 @pytest.mark.parametrize('size', [64, 256])
+@pytest.mark.slow
 def test_each_word_is_in_one_line_and_outlines_run_clockwise(size):
     samples = [draw_signs(np.random.default_rng(seed), FACES, size) for seed in range(100)]
     for sample in samples:
