@@ -47,6 +47,8 @@ def quantize(path: Path, examples: Sequence[Path]) -> float:
             activation_type=QuantType.QUInt8,
             # Without VNNI, products of full bytes overflow.
             reduce_range=True,
+            # The mean of the images' ranges, as one odd image would take all the precision.
+            extra_options=dict(CalibMovingAverage=True),
         )
     rounded, threshold = OnnxNetwork(path), exact.info.decoder.mask_thr
     both = either = 0

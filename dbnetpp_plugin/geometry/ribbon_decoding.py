@@ -31,11 +31,11 @@ _BENT_EXCESS, _MIN_BENT_ASPECT = 0.15, 1.8
 _MAX_PIECES = 16
 # A kernel that is this wide for its length may turn back on itself, as on a seal.
 _ROUND_ASPECT = 0.3
-# A rectangle is laid level if that moves its ends against each other by less, in thicknesses.
+# A rectangle takes the page's skew if that moves its ends by less, in thicknesses.
 _LEVEL_SHARE = 0.1
 # An unsure direction leans to that of the image's other texts, and then to upright.
 _CONSENSUS_WEIGHT, _UPRIGHT_WEIGHT = 0.3, 0.1
-_LONE_WEIGHT = 10
+_LONE_WEIGHT, _MIN_AGREEMENT = 10, 0.95
 # No character is this many times taller than wide, so such a text reads along its length.
 _MAX_CHARACTER_ASPECT = 5
 
@@ -197,7 +197,11 @@ def _long_axes(
     consensus = np.average(np.exp(1j * np.angle(votes)), weights=(length / thicknesses) ** 2)
     votes += _LONE_WEIGHT * (length < thicknesses) * consensus * abs(consensus) ** 4
     angles = np.angle(votes) / 4
-    angles[np.abs(angles) * np.maximum(length, thicknesses) < _LEVEL_SHARE * thicknesses] = 0
+    aspects = np.maximum(length / thicknesses, 1)
+    # Together the texts show a page's skew far better than each one does.
+    skew = np.angle(consensus) / 4 * (abs(consensus) > _MIN_AGREEMENT)
+    skew *= abs(skew) * np.sqrt((aspects**2).sum()) > _LEVEL_SHARE
+    angles[np.abs(angles - skew) * aspects < _LEVEL_SHARE] = skew
     axes = np.exp(1j * angles)
     return np.where((moments * axes.conj() ** 2).real < 0, 1j * axes, axes)
 

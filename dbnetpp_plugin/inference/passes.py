@@ -21,7 +21,7 @@ from .tiling import Predict, run_pass
 # The text that a pass finds reliably, and the height that a finer pass aims for.
 _LOWEST, _HIGHEST, _AIM = 10, 64, 16
 # Only texts that score this well steer the passes, so the user's threshold does not.
-_SURE = 0.7
+_SURE, _LIKELY = 0.7, 0.5
 # A finer pass is worth its time if this share of the words is too low, and at least this many.
 _LOW_SHARE, _LOW_COUNT = 0.3, 3
 # An image is enlarged to this many pixels at most, and by this factor.
@@ -100,7 +100,8 @@ def _finest_scale(
 def _may_hide_large_text(info: ModelInfo, passes: dict[float, Instances], scale: float) -> bool:
     """Letters that are too large show as nothing at all, or as huge fragments."""
     is_empty = not any((found.scores >= _SURE).any() for found in passes.values())
-    return is_empty or bool((_heights(passes[scale]) * scale > _HUGE).any())
+    likely = passes[scale].where(passes[scale].scores >= _LIKELY)
+    return is_empty or bool((_heights(likely) * scale > _HUGE).any())
 
 
 def merge(

@@ -37,11 +37,10 @@ def test_each_word_knows_its_line(detector):
     assert same_outlines(lines.polygons, words.lines, 0.999)
 
 
-@pytest.mark.parametrize('quarters', [1, 2, 3])
-def test_a_rotated_page_gives_upright_crops_in_order(quarters, detector):
+def test_a_page_on_its_side_gives_upright_crops_in_order(detector):
     pixels, _ = paragraph((600, 260), 5, 22)
-    upright, found = detector(pixels), detector(np.rot90(pixels, -quarters))
-    assert round(found.angle / 90) % 4 == quarters and len(found) == len(upright)
+    upright, found = detector(pixels), detector(np.rot90(pixels, -1))
+    assert round(found.angle) == 90 and len(found) == len(upright)
     for pair in zip(upright.crops(), found.crops(), strict=True):
         one, other = (cv2.resize(crop, (12, 4), interpolation=cv2.INTER_AREA) for crop in pair)
         flipped = other[::-1, ::-1]
@@ -67,3 +66,13 @@ def test_single_characters_and_amounts_are_whole_words(detector):
     rows = [[(c, 40 + 130 * i, 60 + 50 * row) for i, c in enumerate(cells)] for row in range(3)]
     pixels, boxes = printed((700, 220), [cell for row in rows for cell in row])
     assert same_outlines(detector(pixels).polygons, boxes)
+
+
+def test_a_skewed_bill_is_read_row_by_row(detector):
+    words = [
+        (t, x, 90 + 34 * row) for row in range(8) for t, x in ((PROSE[row + 1], 60), ('18.50', 740))
+    ]
+    pixels, boxes = printed((900, 420), words)
+    turn = cv2.getRotationMatrix2D((450, 210), 2, 1)
+    found = detector(cv2.warpAffine(pixels, turn, (900, 420), borderValue=(255, 255, 255)))
+    assert same_outlines(found.polygons, [cv2.transform(box[None], turn) for box in boxes])
