@@ -39,10 +39,10 @@ def test_each_word_knows_its_line(detector):
 
 def test_a_page_on_its_side_gives_upright_crops_in_order(detector):
     pixels, _ = paragraph((600, 260), 5, 22)
-    upright, found = detector(pixels), detector(np.rot90(pixels, -1))
+    upright, found = detector([pixels, np.rot90(pixels, -1)], unit='line')
     assert round(found.angle) == 90 and len(found) == len(upright)
     for pair in zip(upright.crops(), found.crops(), strict=True):
-        one, other = (cv2.resize(crop, (12, 4), interpolation=cv2.INTER_AREA) for crop in pair)
+        one, other = (cv2.resize(crop, (40, 4), interpolation=cv2.INTER_AREA) for crop in pair)
         flipped = other[::-1, ::-1]
         assert np.corrcoef([one.ravel(), other.ravel(), flipped.ravel()])[0, 1:].argmax() == 0
 
@@ -62,7 +62,7 @@ def test_text_of_any_size_needs_no_option(size, words, detector):
 
 
 def test_single_characters_and_amounts_are_whole_words(detector):
-    cells = ['7', '1,234.50', 'A', 'jane@example.com']
+    cells = ['7', '1,234.50', 'A', '2024-03-15']
     rows = [[(c, 40 + 130 * i, 60 + 50 * row) for i, c in enumerate(cells)] for row in range(3)]
     pixels, boxes = printed((700, 220), [cell for row in rows for cell in row])
     assert same_outlines(detector(pixels).polygons, boxes)
