@@ -25,14 +25,10 @@ class Rapid:
 
     def read_crops(self, crops: list[np.ndarray]) -> list[str]:
         """With the same lowest score as `read_page`."""
-        from rapidocr.ch_ppocr_rec import TextRecInput
-
-        if not crops:
-            return []
-        result = self.engine.text_rec(TextRecInput(img=[as_bgr(crop) for crop in crops]))
-        return [
-            text for text, score in zip(result.txts, result.scores, strict=True) if score >= 0.5
-        ]
+        results = (
+            self.engine(as_bgr(c), use_det=False, use_cls=False, use_rec=True) for c in crops
+        )
+        return [result.txts[0] for result in results if result.txts and result.scores[0] >= 0.5]
 
 
 def as_bgr(pixels: np.ndarray) -> np.ndarray:

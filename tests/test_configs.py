@@ -17,11 +17,12 @@ CONFIGS = shipped_configs.by_name()
 def test_every_config_builds_and_takes_a_step(name, data_root, tmp_path):
     config = Config.fromfile(CONFIGS[name])
     config.model.backbone.init_cfg = config.load_from = None
+    is_mixed = 'datasets' in config.train_dataloader.dataset
     for loader in filter(
         None, map(config.get, ('train_dataloader', 'val_dataloader', 'test_dataloader'))
     ):
         for dataset in loader.dataset.get('datasets', [loader.dataset]):
-            assert dataset.data_root.removeprefix('data/') in name or 'datasets' in loader.dataset
+            assert dataset.data_root.removeprefix('data/') in name or is_mixed
             dataset.update(data_root=str(data_root), ann_file='textdet_train.json', indices=2)
             if 'crop' in dataset:
                 dataset.crop.size = 64

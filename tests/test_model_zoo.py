@@ -25,4 +25,4 @@ def test_its_config_tests_it_at_the_size_and_threshold_that_it_carries(zoo_detec
     runner = runner_for(config, work_dir=str(tmp_path), load_from=str(TOTAL_TEXT))
     assert runner.test()['icdar/hmean'] > 0.6
     assert runner.test_evaluator.metrics[0].score_thrs == [zoo_detector.info.score_thr]
-    assert zoo_detector.info.scaling.short_side in config.test_dataloader.dataset.pipeline[1].scale
+    assert zoo_detector.info.scaling.short_side == config.test_dataloader.dataset.resize.short_side

@@ -34,7 +34,7 @@ def open_network(
 ) -> Network:
     """An `.onnx` file runs in ONNX Runtime, and a checkpoint in PyTorch."""
     if model is None and config is None and can_run_on(device):
-        # Without AVX2, int8 has not been found to be faster.
+        # int8 is known to be faster only with AVX2.
         is_faster = device in (None, 'cpu') and cv2.checkHardwareSupport(_AVX2)
         files = dict(int8=bundled.ONNX_INT8, float32=bundled.ONNX)
         if file := files.get(precision or ('int8' if is_faster else 'float32')):
