@@ -19,6 +19,7 @@ def test_it_is_small_and_finds_words_with_no_option(zoo_detector, page):
     assert same_outlines(zoo_detector(page[0]).polygons, page[1])
 
 
+@pytest.mark.slow
 def test_its_config_tests_it_at_the_size_and_threshold_that_it_carries(zoo_detector, tmp_path):
     config = Config.fromfile(config_path('dbnetpp_r18_dcnv2_totaltext_cpu.py'))
     config.test_dataloader.dataset.update(data_root=str(shared('totaltext')), indices=10)

@@ -111,3 +111,10 @@ def test_a_bad_file_is_named_with_its_cause(content, cause, tmp_path):
 def test_a_bad_array_is_refused(array):
     with pytest.raises(ImageError):
         read_image(array)
+
+
+@pytest.mark.parametrize('mode', ['RGB', 'L'])
+def test_a_jpeg_has_the_same_pixels_from_its_file_as_from_pillow(mode, page, tmp_path):
+    Image.fromarray(page[0] // np.uint8([1, 2, 3])).convert(mode).save(tmp_path / 'a.jpg')
+    with Image.open(tmp_path / 'a.jpg') as image:
+        assert np.array_equal(read_image(tmp_path / 'a.jpg'), read_image(image))

@@ -57,6 +57,7 @@ def test_the_command_takes_page_ranges(pdf, capsys):
         detect(capsys, pdf, '--pages', '3-1')
 
 
+@pytest.mark.slow
 def test_standard_input(pdf):
     command = ['dbnetpp', 'detect', '-', '--pages', '3']
     done = subprocess.run(command, input=pdf.read_bytes(), env=ENV, capture_output=True, check=True)

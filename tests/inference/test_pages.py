@@ -56,6 +56,7 @@ def test_a_page_on_its_side_gives_upright_crops_in_order(detector):
         ((3000, 3000), [('Valve', 1060, 1096, 12), ('Outlet', 2150, 2700, 12)]),
     ],
 )
+@pytest.mark.slow
 def test_text_of_any_size_needs_no_option(size, words, detector):
     pixels, boxes = printed(size, words)
     assert same_outlines(detector(pixels).polygons, boxes)

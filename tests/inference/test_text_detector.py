@@ -111,6 +111,7 @@ def test_a_broken_image_raises_unless_it_is_handled(page, detector):
     assert len(list(detector.stream(['absent.jpg', page[0]], errors.append))) == len(errors) == 1
 
 
+@pytest.mark.slow
 def test_mmocrs_inferencers_take_the_bundled_model(page):
     from mmocr.apis import MMOCRInferencer, TextDetInferencer
 

@@ -48,6 +48,7 @@ def test_what_is_unknown_teaches_nothing():
     assert is_taught.tolist() == [False] * 16 + [True] * 2 + [False] * 4
 
 
+@pytest.mark.slow
 def test_the_loss_is_one_graph_and_finite_in_bf16_without_text():
     head = head_with()
     compiled = torch.compile(losses_on, backend='eager', fullgraph=True)

@@ -118,6 +118,7 @@ def test_a_wrong_kernel_falls_back_with_a_warning(triton_sampler, monkeypatch):
     assert chosen is sampling.sample_portable
 
 
+@pytest.mark.slow
 def test_kernel_traces_as_one_graph(triton_sampler):
     tensors, options = make_case()
     results = []

@@ -84,6 +84,7 @@ def test_images_in_other_folders_are_still_found(files, tmp_path):
     ('label', 'image'),
     [('{}/gt_1.txt', '{}/1.jpg'), ('labels/{}/1.txt', 'images/{}/1.jpg'), (None, 'all/{}/1.jpg')],
 )
+@pytest.mark.slow
 def test_pairing_takes_linear_time_when_names_repeat(label, image):
     def seconds(count):
         root, folders = Path('/set'), [f'batch_{number}' for number in range(count)]
