@@ -39,8 +39,8 @@ def load_unzipped(path: Path) -> Any:
         if sorted(keys) != sorted(storages):
             raise ValueError('it lacks some of its storages')
         for storage in map(storages.__getitem__, keys):
-            length = int.from_bytes(file.read(8), 'little')
+            header = file.read(8)
             read = file.readinto(storage.view(torch.uint8).numpy().data)
-            if (length, read) != (len(storage), storage.nbytes):
+            if (header, read) != (len(storage).to_bytes(8, 'little'), storage.nbytes):
                 raise ValueError('it is cut short')
     return checkpoint
