@@ -72,12 +72,12 @@ class SafeCheckpointHook(CheckpointHook):
         if self.max_keep_ckpts > 0 and step in self.keep_ckpt_ids:
             self.keep_ckpt_ids.remove(step)
         self._last_saved = (step, dict(meta))
-        super()._save_checkpoint_with_step(_AtomicSaving(runner), step, meta)
+        super()._save_checkpoint_with_step(AtomicSaving(runner), step, meta)
 
     def _save_best_checkpoint(self, runner: Runner, metrics: dict[str, float]) -> None:
         if self.save_best and (self._loss is None or self._loss.isfinite()):
             with self._removing_afterwards():
-                super()._save_best_checkpoint(_AtomicSaving(runner), metrics)
+                super()._save_best_checkpoint(AtomicSaving(runner), metrics)
 
     @contextmanager
     def _removing_afterwards(self) -> Iterator[None]:
@@ -93,7 +93,7 @@ class SafeCheckpointHook(CheckpointHook):
             files.remove(path)
 
 
-class _AtomicSaving(ObjectProxy):
+class AtomicSaving(ObjectProxy):
     """A runner whose local checkpoints get their names only when they are on the disk."""
 
     def save_checkpoint(self, out_dir: str, filename: str, *args: Any, **kwargs: Any) -> None:

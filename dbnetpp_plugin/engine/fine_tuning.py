@@ -10,13 +10,14 @@ from mmengine.hooks import Hook
 from mmengine.registry import HOOKS, LOOPS
 from mmengine.runner import Runner
 
-from ..files import atomic_write
+from .checkpoint_hook import AtomicSaving
 from .components import components_with
 from .train_loop import StreamingTrainLoop
 
 # Each ends with a checkpoint, from which `--resume` goes on.
 _EPOCHS = 4
 _BEFORE = 'score_before'
+_BEST = 'best.pth'
 
 
 @LOOPS.register_module()
@@ -54,7 +55,7 @@ class KeepBetterHook(Hook):
         # MMOCR's `vis_scheduler` trains a dummy, which must not replace anybody's weights.
         if not components_with(runner.model, 'det_head'):
             return
-        before, path = runner.message_hub.get_info(_BEFORE), Path(runner.work_dir, 'best.pth')
+        before, path = runner.message_hub.get_info(_BEFORE), Path(runner.work_dir, _BEST)
         if before is None:
             self._save(runner)
             verdict = 'There are no validation images, so the trained weights are not scored'
@@ -75,7 +76,6 @@ class KeepBetterHook(Hook):
         )
 
     def _save(self, runner: Runner) -> None:
-        if runner.rank == 0:
-            with atomic_write(Path(runner.work_dir, 'best.pth'), sync=True) as (part,):
-                nothing_else = dict(save_optimizer=False, save_param_scheduler=False)
-                runner.save_checkpoint(str(part.parent), part.name, **nothing_else)
+        AtomicSaving(runner).save_checkpoint(
+            runner.work_dir, _BEST, save_optimizer=False, save_param_scheduler=False
+        )

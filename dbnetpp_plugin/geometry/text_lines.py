@@ -69,14 +69,16 @@ def _link(
     words, lines = found.where(found.maps == WORDS), found.where(found.maps == LINES)
     if not found.outlines:
         return words, lines, np.zeros(0, int), np.zeros(0)
-    line_of = _owners(Ribbons(words.outlines), lines.outlines) if words.outlines else words.maps[:0]
+    ribbons = Ribbons(words.outlines) if words.outlines else None
+    line_of = _owners(ribbons, lines.outlines) if ribbons else np.zeros(0, int)
     is_alone, wordless = line_of < 0, np.setdiff1d(np.arange(len(lines.outlines)), line_of)
     line_of[is_alone] = len(lines.outlines) + np.arange(is_alone.sum())
     words, lines = (
         Instances.join([words, _as_words(lines.take(wordless))]),
         Instances.join([lines, words.where(is_alone)]),
     )
-    line_of, ribbons = np.r_[line_of, wordless], Ribbons(words.outlines)
+    if ribbons is None or len(wordless):
+        line_of, ribbons = np.r_[line_of, wordless], Ribbons(words.outlines)
     np.maximum.at(lines.scores, line_of, words.scores)
     places, headings = Ribbons(lines.outlines).locate(ribbons.middles, line_of)
     words = replace(words, outlines=_following(words.outlines, ribbons, headings))

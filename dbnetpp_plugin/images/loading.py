@@ -72,16 +72,10 @@ def read_image(source: Source, bgr: bool = False, exif: bool = True) -> np.ndarr
         if isinstance(source, Page) and source.scale:
             return pdf.render(_as_path(source.file), source.number - 1, source.scale)
     with open_image(source := detached(source)) as image:
-        if (pixels := _read_plain_jpeg(source, image, exif)) is not None:
-            return pixels
-        try:
-            return from_pil(image, exif)
-        except OSError:
-            if image.format not in ('JPEG', 'MPO') or not isinstance(
-                source, str | os.PathLike | bytes
-            ):
-                raise
-            return _read_unended_jpeg(source, exif)
+        if image.format in ('JPEG', 'MPO') and isinstance(source, str | os.PathLike | bytes):
+            content = source if isinstance(source, bytes) else Path(source).read_bytes()
+            return _read_jpeg(content, image, exif)
+        return from_pil(image, exif)
 
 
 @contextmanager
@@ -164,28 +158,28 @@ def _naming(source: Source) -> Iterator[None]:
         raise ImageError(f'{name_of(source)}: {cause}') from None
 
 
-def _read_plain_jpeg(source: Source, image: Image.Image, exif: bool) -> np.ndarray | None:
-    """The same pixels from OpenCV, which is three times as fast. None for any other image."""
-    is_file = isinstance(source, str | os.PathLike | bytes)
-    if not (is_file and image.format == 'JPEG' and image.mode in ('RGB', 'L')):
-        return None
-    if exif and image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
-        return None
-    content = source if isinstance(source, bytes) else Path(source).read_bytes()  # type: ignore[arg-type]
+def _read_jpeg(content: bytes, image: Image.Image, exif: bool) -> np.ndarray:
+    """From a plain JPEG, OpenCV gives the same pixels as Pillow, and is faster."""
+    is_rotated = exif and image.getexif().get(ExifTags.Base.Orientation, 1) != 1
+    is_plain = image.format == 'JPEG' and image.mode in ('RGB', 'L') and not is_rotated
     # OpenCV would fill in a truncated file in silence.
-    if not content.endswith(b'\xff\xd9'):
-        return None
-    flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
-    return cv2.imdecode(np.frombuffer(content, np.uint8), flags)
+    if is_plain and content.endswith(b'\xff\xd9'):
+        flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
+        if (pixels := cv2.imdecode(np.frombuffer(content, np.uint8), flags)) is not None:
+            return pixels
+    try:
+        return from_pil(image, exif)
+    except OSError:
+        return _read_unended_jpeg(content, exif)
 
 
-def _read_unended_jpeg(file: File, exif: bool) -> np.ndarray:
+def _read_unended_jpeg(content: bytes, exif: bool) -> np.ndarray:
     """The pixels of a JPEG that lacks only its end marker.
 
     Given the marker, the decoder silently makes up any data that is missing. So it also gets filler
     before the marker, which changes the pixels only if it takes the place of such data.
     """
-    content = (file if isinstance(file, bytes) else Path(file).read_bytes()).removesuffix(b'\xff')
+    content = content.removesuffix(b'\xff')
     plain, filled = (
         from_pil(Image.open(io.BytesIO(content + filler + b'\xff\xd9'), formats=['JPEG']), exif)
         for filler in (b'', _JPEG_FILLER)
