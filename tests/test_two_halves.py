@@ -33,7 +33,9 @@ def test_detect_prepare_and_eval_need_no_pytorch(page, tmp_path):
     Image.fromarray(page[0]).save(tmp_path / 'a.png')
     light('detect', 'a.png', '--labelme', 'labels', cwd=tmp_path)
     light('prepare', 'labels', '--out', 'data', cwd=tmp_path)
-    assert '100' in light('eval', 'data/textdet_train.json', cwd=tmp_path)
+    report = light('eval', 'data/textdet_train.json', cwd=tmp_path)
+    (row,) = [line.split() for line in report.splitlines() if line.startswith('bundled')]
+    assert row[2:] == ['1.0000'] * 4
 
 
 @pytest.mark.parametrize(

@@ -7,19 +7,17 @@ kernel's ends, and which way it reads. Straight text comes back as a rectangle.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 import shapely
 
 from .decoding import Decoder
 from .instances import Instances
-from .ribbon_labels import STRIDE
+from .kernel_pixels import KernelPixels, find_kernels
 from .ribbons import polygon_of
 
 # The probability maps of a model with a line branch, and the values of `Instances.maps`.
 WORDS, LINES = range(2)
 
-_MIN_PIXELS = 3
 # The predicted thickness's weight, against that of the kernel's own plus the predicted offsets.
 _THICKNESS_TRUST = 0.5
 # Added on every side, in thicknesses, so that a small error does not cut into the ink.
@@ -57,33 +55,6 @@ class Maps(NamedTuple):
         return cls(outputs[0]) if len(outputs) == 1 else cls(np.vstack(outputs[:2]), outputs[2])
 
 
-class _Pixels(NamedTuple):
-    """The pixels of the kernels, with the predictions at each."""
-
-    owners: np.ndarray
-    points: np.ndarray
-    values: np.ndarray
-    thicknesses: np.ndarray
-    offsets: np.ndarray
-    directions: np.ndarray
-
-    def take(self, indices: np.ndarray) -> _Pixels:
-        return _Pixels(*(field[indices] for field in self))
-
-    def means(self, field: np.ndarray) -> np.ndarray:
-        """For each owner. Weighing by the probability places a centre between whole pixels."""
-        if np.iscomplexobj(field):
-            return self.means(field.real) + 1j * self.means(field.imag)
-        return np.bincount(self.owners, self.values * field) / np.bincount(self.owners, self.values)
-
-    def extents(self, field: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each owner, to the outer edges of its pixels."""
-        low, high = np.full((2, self.owners.max() + 1), [[np.inf], [-np.inf]])
-        np.minimum.at(low, self.owners, field)
-        np.maximum.at(high, self.owners, field)
-        return low - 0.5, high + 0.5
-
-
 def decode(decoder: Decoder, maps: Maps, top: int = 0, height: int | None = None) -> Instances:
     """The texts on all maps, which may be the band from row `top` of an image of that `height`."""
     if maps.geometry is None:
@@ -94,47 +65,21 @@ def decode(decoder: Decoder, maps: Maps, top: int = 0, height: int | None = None
     found = []
     for unit, values in enumerate(maps.probability):
         sizes, directions = maps.geometry[2 * unit : 2 * unit + 2], maps.geometry[4:]
-        pixels, scores = _kernels(decoder, values, sizes, directions, top)
+        pixels, scores = find_kernels(decoder, values, sizes, directions, top)
         outlines = _outlines(pixels, size, decoder.quads) if len(scores) else []
         found.append(Instances(outlines, scores.astype(np.float32), np.full(len(scores), unit)))
     return Instances.join(found)
 
 
-def _kernels(
-    decoder: Decoder, values: np.ndarray, sizes: np.ndarray, directions: np.ndarray, top: int
-) -> tuple[_Pixels, np.ndarray]:
-    """The pixels of the kernels that score well enough, and their scores."""
-    mask = values > decoder.mask_thr
-    count, labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
-    places = np.flatnonzero(mask)
-    owners, found = labels.take(places).astype(np.intp), values.take(places).astype(float)
-    areas = np.bincount(owners, minlength=count)
-    scores = np.bincount(owners, found, count) / areas.clip(1)
-    is_kept = (areas >= _MIN_PIXELS) & (scores >= decoder.min_text_score)
-    kept = is_kept[owners]
-    y, x = np.divmod(places[kept], values.shape[1])
-    cells = y // STRIDE * sizes.shape[2] + x // STRIDE
-    thicknesses, offsets = (np.exp(logs.take(cells).clip(-1, 8)) for logs in sizes)
-    pixels = _Pixels(
-        (is_kept.cumsum() - 1)[owners[kept]],
-        x + 0.5 + 1j * (y + top + 0.5),
-        found[kept],
-        thicknesses,
-        offsets,
-        directions[0].take(cells) + 1j * directions[1].take(cells),
-    )
-    return pixels, scores[is_kept]
-
-
-def _outlines(pixels: _Pixels, size: tuple[int, int], quads: bool) -> list[np.ndarray]:
+def _outlines(pixels: KernelPixels, size: tuple[int, int], quads: bool) -> list[np.ndarray]:
     centres, directions = pixels.means(pixels.points), pixels.means(pixels.directions)
     predicted, offsets = pixels.means(pixels.thicknesses), pixels.means(pixels.offsets)
-    spokes = pixels.points - centres[pixels.owners]
+    spokes = pixels.points - pixels.spread(centres)
     axes = _long_axes(pixels, spokes, directions, predicted)
-    spokes *= axes.conj()[pixels.owners]
+    spokes *= pixels.spread(axes.conj())
     (start, end), (low, high) = pixels.extents(spokes.real), pixels.extents(spokes.imag)
 
-    widths = np.minimum(np.bincount(pixels.owners) / (end - start), high - low)
+    widths = np.minimum(pixels.counts / (end - start), high - low)
     thicknesses = _thickness(predicted, widths, offsets)
     rough = _ROUGH_PIXELS + _ROUGH_SHARE * thicknesses
     above, below = ((reach - widths / 2 - rough).clip(0) for reach in (-low, high))
@@ -154,13 +99,10 @@ def _outlines(pixels: _Pixels, size: tuple[int, int], quads: bool) -> list[np.nd
 
     is_bent = above + below > _BENT_EXCESS * thicknesses
     is_bent &= right - left > _MIN_BENT_ASPECT * predicted
-    if is_bent.any() and not quads:
-        bent = np.flatnonzero(is_bent[pixels.owners])
-        bent = bent[np.argsort(pixels.owners[bent], kind='stable')]
-        for indices in np.split(bent, np.flatnonzero(np.diff(pixels.owners[bent])) + 1):
-            ribbon = _bent_outline(pixels.take(indices), spokes[indices], leaning, size)
-            if ribbon is not None:
-                outlines[pixels.owners[indices[0]]] = ribbon
+    for index in np.flatnonzero(is_bent & (not quads)).tolist():
+        own = pixels.firsts[index] + np.arange(pixels.counts[index])
+        if (ribbon := _bent_outline(pixels, own, spokes[own], leaning, size)) is not None:
+            outlines[index] = ribbon
     return outlines
 
 
@@ -184,12 +126,15 @@ def _thickness(predicted: np.ndarray, widths: np.ndarray, offsets: np.ndarray) -
 
 
 def _long_axes(
-    pixels: _Pixels, spokes: np.ndarray, directions: np.ndarray, thicknesses: np.ndarray
+    pixels: KernelPixels, spokes: np.ndarray, directions: np.ndarray, thicknesses: np.ndarray
 ) -> np.ndarray:
     """A long kernel shows its own axis; a square one takes it from the reading direction."""
     moments = pixels.means(spokes * spokes)
     spread = pixels.means(spokes.real**2 + spokes.imag**2) + 1 / 6
-    length, width = np.sqrt(6 * (spread + np.abs(moments))), np.sqrt(6 * (spread - np.abs(moments)))
+    length, width = (
+        np.sqrt(6 * (spread + np.abs(moments))),
+        np.sqrt(6 * (spread - np.abs(moments)).clip(1 / 6)),
+    )
     # Four times an angle is the same for all sides of a rectangle.
     votes = (length / width - 1) ** 2 * np.exp(2j * np.angle(moments))
     votes += np.abs(directions) * np.exp(4j * np.angle(directions))
@@ -207,24 +152,30 @@ def _long_axes(
 
 
 def _bent_outline(
-    pixels: _Pixels, spokes: np.ndarray, leaning: complex, size: tuple[int, int]
+    pixels: KernelPixels,
+    own: np.ndarray,
+    spokes: np.ndarray,
+    leaning: complex,
+    size: tuple[int, int],
 ) -> np.ndarray | None:
-    """Cut one kernel into slices and join their centres; None if that crosses itself."""
-    thickness = pixels.thicknesses.mean()
+    """Cut a kernel's `own` pixels into slices and join their centres; None if that crosses."""
+    thickness = pixels.thicknesses[own].mean()
     along = _places_along(spokes, thickness)
     length = np.ptp(along) + 1
     count = int(np.clip(1.3 * length / thickness + 1, 3, _MAX_PIECES))
-    _, owners = np.unique(((along - along.min()) * count / length).astype(int), return_inverse=True)
-    slices = pixels._replace(owners=owners)
-    line, offsets = slices.means(pixels.points), slices.means(pixels.offsets)
+    numbers = ((along - along.min()) * count / length).astype(np.uint8)
+    counts = np.bincount(numbers)
+    slices = pixels.regrouped(own[np.argsort(numbers, kind='stable')], counts[counts > 0])
+    line, offsets = slices.means(slices.points), slices.means(slices.offsets)
     if len(line) < 3:
         return None
     steps = np.gradient(line, edge_order=2)
     headings = np.exp(1j * np.angle(steps))
-    widths = np.bincount(owners) / np.abs(steps).clip(1)
-    halves = (0.5 + _MARGIN) * _thickness(slices.means(pixels.thicknesses), widths, offsets)
-    low, high = slices.extents(((pixels.points - line[owners]) * headings.conj()[owners]).real)
-    agreement = ((slices.means(pixels.directions) + leaning) * headings.conj()).real.sum()
+    widths = slices.counts / np.abs(steps).clip(1)
+    halves = (0.5 + _MARGIN) * _thickness(slices.means(slices.thicknesses), widths, offsets)
+    turned = (slices.points - slices.spread(line)) * slices.spread(headings.conj())
+    low, high = slices.extents(turned.real)
+    agreement = ((slices.means(slices.directions) + leaning) * headings.conj()).real.sum()
     rungs = np.r_[0, : len(line), -1]
     # The ends of a ring would overlap, so they get a second try without their offsets.
     for beyond in (offsets + _MARGIN * thickness, -np.ones(len(line))):

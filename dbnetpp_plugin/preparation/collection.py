@@ -126,7 +126,8 @@ def _read_items(
             entries += [Entry(label, reader, page) for page in reader.read(label)]
     items: dict[tuple[Path, str | None], Item] = {}
     paired = zip(entries, pair(entries, index, has_image_root), strict=True)
-    for entry, images in tqdm(paired, 'Reading', len(entries), unit=' images', leave=False):
+    progress = tqdm(paired, 'Reading', len(entries), unit=' images', leave=False, disable=None)
+    for entry, images in progress:
         with _noting(errors):
             if image := _only_image(entry, images, out):
                 _add(items, _make_item(entry, image, index), found)

@@ -19,7 +19,9 @@ def copy_where_needed(items: Sequence[Item], out: Path) -> int:
         for item in items
         if not item.header.suits_opencv or (item.header.orientation > 1 and item.frame == VIEW)
     ]
-    for item in tqdm(wanted, 'Copying', unit=' images', leave=False, disable=not wanted):
+    for item in tqdm(
+        wanted, 'Copying', unit=' images', leave=False, disable=None if wanted else True
+    ):
         image = Image.fromarray(read_image(item.image, exif=item.frame == VIEW))
         item.image = place_in(out, item.image, '.jpg' if item.header.is_lossy else '.png')
         with atomic_write(item.image) as (part,):
