@@ -15,12 +15,13 @@ from ..images.loading import read_image
 from ..images.resizing import resize
 from ..inference.inputs import list_images
 from ..inference.onnx_network import OnnxNetwork, as_input
+from .int8_rewrites import speed_up
 
 _MAX_IMAGES = 32
 # Calibration holds every activation of an image at once.
 _MAX_SIDE = 512
 _LEAST_AGREEMENT = 0.85
-_MIN_WIDTH = 32
+_MIN_WIDTH = 16
 _JOINTS = ('Add', 'Concat', 'Mul', 'Relu', 'Resize')
 
 
@@ -38,11 +39,12 @@ def quantize(path: Path, examples: Sequence[Path]) -> float:
     with tempfile.TemporaryDirectory() as folder:
         folded = Path(folder, 'folded.onnx')
         quant_pre_process(path, folded, skip_symbolic_shape=True)
+        model = onnx.load(folded)
         quantize_static(
-            folded,
+            model,
             path,
             SimpleNamespace(get_next=lambda: next(feeds, None)),
-            nodes_to_quantize=_wide_layers(onnx.load(folded)),
+            nodes_to_quantize=_wide_layers(model),
             per_channel=True,
             activation_type=QuantType.QUInt8,
             # Without VNNI, products of full bytes overflow.
@@ -50,6 +52,9 @@ def quantize(path: Path, examples: Sequence[Path]) -> float:
             # The mean of the images' ranges, as one odd image would take all the precision.
             extra_options=dict(CalibMovingAverage=True),
         )
+    model = onnx.load(path)
+    speed_up(model.graph)
+    onnx.save(model, path)
     rounded, threshold = OnnxNetwork(path), exact.info.decoder.mask_thr
     both = either = 0
     for pixels in images:
@@ -63,14 +68,14 @@ def quantize(path: Path, examples: Sequence[Path]) -> float:
 
 
 def _wide_layers(model: onnx.ModelProto) -> list[str]:
-    """Wide convolutions, and what joins them. Offsets, gates and logits need their precision."""
+    """Wide convolutions, and what joins them. Offsets, gates and sizes need their precision."""
     nodes, shapes = model.graph.node, {each.name: each.dims for each in model.graph.initializer}
-    # DCNv2's offsets and masks come from one convolution, and are then split.
-    offsets = {node.input[0] for node in nodes if node.op_type == 'Split'}
+    # DCNv2's offsets come from the convolution of its masks, and sizes from that of the lines.
+    shared = {node.input[0] for node in nodes if node.op_type in ('Split', 'Slice')}
     wide = {
         index: shape
         for index, node in enumerate(nodes)
-        if node.op_type == 'Conv' and node.output[0] not in offsets
+        if node.op_type == 'Conv' and node.output[0] not in shared
         if (shape := shapes.get(node.input[1], [0]))[0] >= _MIN_WIDTH
     }
     # A mobile network's depthwise stages lose the most in int8, and gain the least.
