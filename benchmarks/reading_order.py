@@ -2,7 +2,8 @@
 
 python benchmarks/reading_order.py DocBank_samples --count 50
 
-DocBank lists each page's words in the order of its PDF, which for body text is the reading order.
+DocBank says which words are body text, but lists them row by row across the columns. So the
+order is that in which each page's PDF sets its words, which for LaTeX is the reading order.
 """
 
 import argparse
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import pypdfium2
 import shapely
 
 from dbnetpp_plugin import TextDetector
@@ -18,12 +20,26 @@ from dbnetpp_plugin.images.loading import read_image
 
 
 def body_words(labels: Path) -> tuple[np.ndarray, np.ndarray]:
-    """The centres of a page's words in thousandths of its sides, and which are body text."""
+    """The words' centres in order, in thousandths of the page's sides, and which are body text."""
     rows = [line.split('\t') for line in labels.read_text(encoding='utf-8').splitlines()]
     boxes = np.array([row[1:5] for row in rows], float).reshape(-1, 2, 2)
     is_word = [sum(map(str.isalpha, row[0])) > 1 and '(cid:' not in row[0] for row in rows]
     is_body = [row[-1] in ('paragraph', 'abstract') for row in rows]
-    return boxes.mean(axis=1), np.logical_and(is_word, is_body)
+    centres = boxes.mean(axis=1)
+    places = places_in_pdf(labels, centres)
+    order = np.argsort(places, kind='stable')[(places < 0).sum() :]
+    return centres[order], np.logical_and(is_word, is_body)[order]
+
+
+def places_in_pdf(labels: Path, centres: np.ndarray) -> np.ndarray:
+    """The index of the character at each point, or −1."""
+    paper, number = labels.stem.rsplit('_', 1)
+    with pypdfium2.PdfDocument(labels.with_name(f'{paper}_black.pdf')) as document:
+        page = document[int(number)]
+        text, (width, height) = page.get_textpage(), page.get_size()
+        points = centres / 1000 * [width, -height] + [0, height]
+        found = [text.get_index(x, y, 4, 4) for x, y in points.tolist()]
+    return np.array([-1 if index is None else index for index in found])
 
 
 def in_order(detector: TextDetector, labels: Path, degrees: float) -> tuple[int, int]:
