@@ -3,7 +3,7 @@
 _base_ = ['_base_/mobile_lines.py', '_base_/datasets/common.py']
 
 photo = dict(max_angle=15, max_stretch=1.2, quarter_turn_prob=0.06, any_angle_prob=0.06)
-page = dict(max_angle=1, max_stretch=1.15, quarter_turn_prob=0.55, any_angle_prob=0.05)
+page = dict(max_angle=1, max_stretch=1.15, quarter_turn_prob=0.7, any_angle_prob=0.05)
 sign = dict(max_angle=10, max_stretch=1.2, quarter_turn_prob=0.25, any_angle_prob=0.1)
 sources = [
     # The folder, its share of the crops, whether its lines are implied, and its crops.

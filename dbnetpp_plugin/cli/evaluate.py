@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from .detect import add_model_options, open_detector
+from .prepare import add_label_options
 
 if TYPE_CHECKING:
     from ..evaluation.inputs import LabelledImage, LabelledSet, Predictions
@@ -49,13 +50,7 @@ def add_parser(commands: Any) -> ArgumentParser:
     add('--worst', type=int, default=6, metavar='N', help='images to draw in it (default: 6)')
     add = parser.add_argument_group('label options').add_argument
     add('--split', choices=('train', 'val', 'test'), help='by default test, or else val')
-    add('--format', type=str.lower, help='as for `prepare`; by default it is recognised')
-    add('--images', type=Path, metavar='DIR', help='where the images are, if not with the labels')
-    add(
-        '--frame',
-        choices=('stored', 'view'),
-        help='whether EXIF-rotated photos are labelled as stored, or as a viewer shows them',
-    )
+    add_label_options(add)
     add_model_options(parser)
     return parser
 

@@ -1,6 +1,7 @@
 """`dbnetpp prepare`"""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +15,7 @@ def add_parser(commands: Any) -> ArgumentParser:
         '--split', choices=('train', 'val', 'test'), help='the split to take, or to call the source'
     )
     add('--val', type=float, metavar='SHARE', help='hold out this share of the training images')
-    add(
-        '--format',
-        type=str.lower,
-        help='such as icdar, paddle, labelme, coco, yolo, voc or cvat; by default it is recognised',
-    )
-    add('--images', type=Path, metavar='DIR', help='where the images are, if not in the source')
-    add(
-        '--frame',
-        choices=('stored', 'view'),
-        help='whether EXIF-rotated photos are labelled as stored, or as displayed',
-    )
+    add_label_options(add)
     add('--classes', nargs='*', metavar='NAME', help="keep the labels' classes, in this order")
     add(
         '--model',
@@ -35,6 +26,21 @@ def add_parser(commands: Any) -> ArgumentParser:
     add('--keep-unlabelled', action='store_true', help='take images without labels to have no text')
     add('--overwrite', action='store_true', help='replace splits that came from another source')
     return parser
+
+
+def add_label_options(add: Callable[..., Any]) -> None:
+    """How labels are read, here and in `eval`."""
+    add(
+        '--format',
+        type=str.lower,
+        help='such as icdar, paddle, labelme, coco, yolo, voc or cvat; by default it is recognised',
+    )
+    add('--images', type=Path, metavar='DIR', help='where the images are, if not with the labels')
+    add(
+        '--frame',
+        choices=('stored', 'view'),
+        help='whether EXIF-rotated photos are labelled as stored, or as displayed',
+    )
 
 
 def run(args: Namespace) -> None:

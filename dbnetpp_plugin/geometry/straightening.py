@@ -1,5 +1,7 @@
 """Cutting text out of an image as a straight, level strip. Points are complex numbers, x + iy."""
 
+import cmath
+
 import cv2
 import numpy as np
 from numpy.polynomial import Chebyshev
@@ -17,6 +19,8 @@ _MAX_DEGREE = 9
 # How far the fitted centre line may stray, in heights of the text.
 _WOBBLE = 0.06
 _MAX_SIDE = 32_000  # OpenCV's remap takes no more.
+# OpenCV puts whole numbers at pixel centres.
+_PIXEL_CENTRE = 0.5 + 0.5j
 
 
 def straighten(
@@ -31,16 +35,18 @@ def straighten(
     points = as_points(polygon)
     if angle is None:
         top, bottom = sides_of(points)
-        line, height = (top + bottom) / 2, float(np.abs(bottom - top).max().clip(1))
+        line, height = (top + bottom) / 2, max(float(np.abs(bottom - top).max()), 1)
         if len(line) > 2:
             line = _smoothed(line)
     else:
         turn = np.complex64(np.exp(1j * np.radians(angle)))
         line, height = _guessed_line((points.view(np.complex64) / turn).view(np.float32))
         line = line * turn
-    ends = np.exp(1j * np.angle(line[[0, -1]] - line[[1, -2]])) * max(margin * height, 1e-3)
-    line = np.r_[line[0] + ends[0], line[1:-1], line[-1] + ends[1]]
-    return _sample(image, line, height * (1 + 2 * margin))
+    places, beyond = line.tolist(), max(margin * height, 1e-3)
+    for end, inner in ((0, 1), (-1, -2)):
+        places[end] += cmath.rect(beyond, cmath.phase(line[end] - line[inner]))
+    sample = _sample_straight if len(places) == 2 else _sample_bent
+    return sample(image, places, height * (1 + 2 * margin))
 
 
 def _smoothed(line: np.ndarray) -> np.ndarray:
@@ -111,18 +117,42 @@ def _middles(border: np.ndarray) -> np.ndarray:
     return (one[best] + other[best]) / 2
 
 
-def _sample(image: np.ndarray, line: np.ndarray, height: float) -> np.ndarray:
-    width, rows = (
-        int(np.clip(round(n), 1, _MAX_SIDE)) for n in (distances_along(line)[-1], height)
-    )
+def _strip_size(length: float, height: float) -> tuple[int, int]:
+    return min(max(round(length), 1), _MAX_SIDE), min(max(round(height), 1), _MAX_SIDE)
+
+
+def _sample_straight(image: np.ndarray, ends: list[complex], height: float) -> np.ndarray:
+    """In plain numbers, as a page has hundreds of words and NumPy's overhead would dominate."""
+    start, span = ends[0], ends[1] - ends[0]
+    width, rows = _strip_size(abs(span), height)
+    across, down = span / width, 1j * span / abs(span) * height / rows
+    first = start + across / 2 + down * (1 - rows) / 2 - _PIXEL_CENTRE
+    corners = [first + x * across + y * down for x in (0, width) for y in (0, rows)]
+    xs, ys = [each.real for each in corners], [each.imag for each in corners]
+    window, corner = _window(image, min(xs), min(ys), max(xs), max(ys))
+    columns = (across, down, first - corner)
+    matrix = np.array([[each.real for each in columns], [each.imag for each in columns]])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(window, matrix, (width, rows), None, flags, cv2.BORDER_REPLICATE)
+
+
+def _sample_bent(image: np.ndarray, points: list[complex], height: float) -> np.ndarray:
+    line = np.array(points)
+    width, rows = _strip_size(distances_along(line)[-1], height)
     edges = resample(line, width + 1)
     down = 1j * np.diff(edges) / np.abs(np.diff(edges))
     offsets = (np.arange(rows)[:, None] + 0.5) * height / rows - height / 2
-    grid = (edges[:-1] + edges[1:]) / 2 + offsets * down
-    # OpenCV puts whole numbers at pixel centres.
-    places = np.stack([grid.real, grid.imag], axis=2) - 0.5
-    limit = np.array(image.shape[1::-1]) - 1
-    left, top = corner = places.min(axis=(0, 1)).clip(0, limit).astype(int)
-    right, bottom = places.max(axis=(0, 1)).clip(0, limit).astype(int) + 2
-    window, places = image[top:bottom, left:right], (places - corner).astype(np.float32)
+    grid = (edges[:-1] + edges[1:]) / 2 + offsets * down - _PIXEL_CENTRE
+    xs, ys = grid.real, grid.imag
+    window, corner = _window(image, xs.min(), ys.min(), xs.max(), ys.max())
+    places = (grid - corner).astype(np.complex64)[..., None].view(np.float32)
     return cv2.remap(window, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+
+
+def _window(image: np.ndarray, *box: float) -> tuple[np.ndarray, complex]:
+    """The part that sampling within the box reads, and its corner. OpenCV limits the size."""
+    sides = image.shape[1::-1] * 2
+    left, top, right, bottom = (
+        min(max(int(n), 0), side - 1) for n, side in zip(box, sides, strict=True)
+    )
+    return image[top : bottom + 2, left : right + 2], complex(left, top)

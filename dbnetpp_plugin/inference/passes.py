@@ -19,7 +19,7 @@ from .small_print import busiest_patches
 from .tiling import Predict, run_pass
 
 # The text that a pass finds reliably, and the height that a finer pass aims for.
-_LOWEST, _HIGHEST, _AIM = 10, 64, 16
+_LOWEST, _HIGHEST, _AIM = 9, 64, 14
 # Only texts that score this well steer the passes, so the user's threshold does not.
 _SURE, _LIKELY = 0.7, 0.5
 # A finer pass is worth its time if this share of the words is too low, and at least this many.
@@ -108,6 +108,7 @@ def merge(
     fine: Instances, fine_scale: float, coarse: Instances, coarse_scale: float, info: ModelInfo
 ) -> Instances:
     """A coarse outline is a large text and replaces its fragments, unless small texts fill it."""
+    coarse = coarse.where(_heights(coarse) * coarse_scale >= _LOWEST)
     pieces, wholes = as_shapes(fine.outlines), as_shapes(coarse.outlines)
     whole, piece, shared = overlapping_pairs(wholes, pieces)
     # Texts of two classes compete, but inner text and outer, or a word and a line, do not.
@@ -117,7 +118,6 @@ def merge(
     holds = is_sound[piece] | (fine.scores[piece] > coarse.scores[whole])
     covered = np.bincount(whole, shared * holds, len(wholes))
     is_taken = covered < _COVERED_SHARE * shapely.area(wholes)
-    is_taken &= thicknesses_of(wholes) * coarse_scale >= _LOWEST
     is_better = is_taken[whole] & (coarse.scores[whole] >= np.minimum(_SURE, fine.scores[piece]))
     replaced = np.bincount(piece, shared * is_better, len(pieces))
     return Instances.join([fine.where(replaced < shapely.area(pieces) / 2), coarse.where(is_taken)])

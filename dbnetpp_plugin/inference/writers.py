@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+import cv2
 from PIL import Image
 
 from ..files import append_line, atomic_write
@@ -65,7 +66,9 @@ def save_crops(found: Detections, folder: Folder) -> Path:
     with folder.new(found, '') as ((path,), (part,)):
         part.mkdir()
         for index, strip in enumerate(found.crops(**folder.margin)):
-            Image.fromarray(strip).save(part / f'{index:04}.png', compress_level=1)
+            # On such small images, OpenCV takes a fraction of Pillow's time.
+            _, png = cv2.imencode('.png', cv2.cvtColor(strip, cv2.COLOR_RGB2BGR))
+            (part / f'{index:04}.png').write_bytes(png.data)
     return path
 
 

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import onnx
 import onnxruntime
@@ -12,9 +14,10 @@ from PIL import Image
 from torch import nn
 
 from dbnetpp_plugin import TextDetector, bundled, cli
-from dbnetpp_plugin.deployment import export
+from dbnetpp_plugin.deployment import export, int8_rewrites, quantization
 from dbnetpp_plugin.deployment.checkpoint import load_checkpoint
 from dbnetpp_plugin.deployment.torch_network import TorchNetwork
+from dbnetpp_plugin.inference.onnx_network import OnnxNetwork
 from dbnetpp_plugin.models import fast_inference
 
 pytestmark = pytest.mark.slow
@@ -103,6 +106,21 @@ def test_int8_keeps_the_words(page, tmp_path):
     )
     assert (tmp_path / 'a.onnx').stat().st_size < 0.95 * bundled.ONNX.stat().st_size
     assert same_outlines(TextDetector(tmp_path / 'a.onnx')(page[0]).polygons, page[1])
+
+
+def test_rewriting_the_int8_graph_keeps_its_outputs(page, tmp_path, monkeypatch):
+    Image.fromarray(page[0]).save(tmp_path / 'page.png')
+    path = shutil.copyfile(bundled.ONNX, tmp_path / 'a.onnx')
+    monkeypatch.setattr(int8_rewrites, '_gather_enlargements', lambda graph: None)
+    quantization.quantize(path, [tmp_path / 'page.png'])
+    monkeypatch.undo()
+    pixels, model = page[0][:333, :421], onnx.load(path)
+    expected = OnnxNetwork(path)(pixels)
+    int8_rewrites.speed_up(model.graph)
+    onnx.checker.check_model(model)
+    assert 'Resize' not in {node.op_type for node in model.graph.node}
+    onnx.save(model, path)
+    assert all(map(np.array_equal, OnnxNetwork(path)(pixels), expected))
 
 
 def test_a_trained_checkpoint_is_all_that_is_needed(config, tmp_path):

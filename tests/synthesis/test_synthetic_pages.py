@@ -113,6 +113,7 @@ def test_labels_follow_perspective_curl_and_rotation():
         image, view = views.rotate_quarters(image, view, seed % 4)
         sample = views.labelled(image, labels, np.zeros(len(labels.words), bool), view)
         is_ink = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) < 128
+        # An outline follows the curl in at most six straight pieces.
         for texts in (sample.words, sample.lines):
             assert stray_share(is_ink, [text.outline for text in texts]) < 0.005
 

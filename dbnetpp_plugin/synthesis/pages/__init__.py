@@ -46,7 +46,7 @@ LAYOUTS = {
     'tables': Layout(layouts.tables, 6, _PRINT, (8, 26), _ANY, 0.15),
     'charts': Layout(layouts.charts, 5, _PRINT, (9, 22), _ANY, 0.2),
     'slide': Layout(layouts.slide, 3, _SCREEN, (15, 34), (1.3, 1.8), 0.4),
-    'vertical': Layout(layouts.vertical, 3.5, _PRINT, (11, 34), (0.65, 1.4), 0.1, CJK),
+    'vertical': Layout(layouts.vertical, 6, _PRINT, (11, 34), (0.65, 1.4), 0.1, CJK),
     'web': Layout(layouts.web_page, 10, _SCREEN, (9, 26), (0.45, 1.8), 0.3),
     'editor': Layout(
         layouts.editor, 4.5, _SCREEN, (9, 22), (0.9, 1.8), 0.65, set(SCRIPTS) - set(RIGHT_TO_LEFT)

@@ -32,6 +32,10 @@ def receipt(page: Page) -> None:
     if page.language.script == 'latin' and page.em > 15 * page.zoom and page.chance(0.25):
         page.body = replace(page.body, dots=page.count(11, 16))
     page.leading = page.min_leading + 0.5 * rng.random() ** 1.5
+    if page.language.script == 'latin' and page.chance(0.3):
+        # Many printers have tall letters that leave hardly a gap between the rows.
+        page.leading = rng.uniform(0.8 if page.body.case == 'upper' else 0.88, 1)
+        page.body = replace(page.body, stretch=page.body.stretch * rng.uniform(0.75, 1))
     margin = max(
         page.bounds.width * rng.uniform(0.02, 0.09), (page.bounds.width - 30 * page.em) / 2
     )
