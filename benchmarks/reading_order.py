@@ -47,7 +47,9 @@ def in_order(detector: TextDetector, labels: Path, degrees: float) -> tuple[int,
     pixels = read_image(labels.with_name(f'{labels.stem}_ori.jpg'))
     size, (centres, is_body) = pixels.shape[1::-1], body_words(labels)
     turn = cv2.getRotationMatrix2D(np.divide(size, 2), degrees, 1)
-    found = detector(cv2.warpAffine(pixels, turn, size, borderValue=(255, 255, 255)))
+    frame = size[::-1] if degrees % 180 == 90 else size
+    turn[:, 2] += np.subtract(frame, size) / 2
+    found = detector(cv2.warpAffine(pixels, turn, frame, borderValue=(255, 255, 255)))
     points = shapely.points(centres * size / 1000 @ turn[:, :2].T + turn[:, 2])
     word, outline = shapely.STRtree(as_shapes(found.polygons)).query(points, 'intersects')
     places = np.full(len(points), np.nan)
@@ -65,7 +67,7 @@ def main() -> None:
     args = parser.parse_args()
     pages, detector = sorted(args.folder.glob('*.txt')), TextDetector()
     pages = pages[:: max(1, len(pages) // args.count)][: args.count]
-    for degrees in (0, 5):
+    for degrees in (0, 5, 90, 180, 270):
         right, pairs = np.sum([in_order(detector, page, degrees) for page in pages], axis=0)
         print(f'Rotated by {degrees}°: {right / pairs:.1%} of {pairs} pairs on {len(pages)} pages')
 

@@ -31,8 +31,8 @@ _MAX_PIECES = 16
 _ROUND_ASPECT = 0.3
 # A rectangle takes the page's skew if that moves its ends by less, in thicknesses.
 _LEVEL_SHARE = 0.1
-# An unsure direction leans to that of the image's other texts, and then to upright.
-_CONSENSUS_WEIGHT, _UPRIGHT_WEIGHT = 0.3, 0.1
+# An unsure direction leans to that of the image's other texts, and then right or down.
+_CONSENSUS_WEIGHT, _USUAL_DIRECTION = 0.3, 0.1 + 0.05j
 _LONE_WEIGHT, _MIN_AGREEMENT = 10, 0.95
 # No character is this many times taller than wide, so such a text reads along its length.
 _MAX_CHARACTER_ASPECT = 5
@@ -92,7 +92,7 @@ def _outlines(pixels: KernelPixels, size: tuple[int, int], quads: bool) -> list[
     corners = (centres + axes * corners).T
 
     consensus = np.average(directions, weights=(right - left) / thicknesses)
-    leaning = _CONSENSUS_WEIGHT * consensus + _UPRIGHT_WEIGHT
+    leaning = _CONSENSUS_WEIGHT * consensus + _USUAL_DIRECTION
     is_long = right - left > _MAX_CHARACTER_ASPECT * thicknesses
     corners = start_from_top_left(corners, directions + leaning, is_long)
     outlines = list(as_outlines(corners, size))
