@@ -84,7 +84,7 @@ def _regions(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     order = np.argsort(labels[starts], kind='stable')
     starts, lengths = starts[order], np.diff(starts, append=len(places))[order]
     moves = (starts - (lengths.cumsum() - lengths)).repeat(lengths)
-    counts = np.bincount(labels[starts] - 1, lengths).astype(int)
+    counts = np.bincount(labels[starts].astype(int) - 1, lengths).astype(int)
     return places.take(np.arange(len(places)) + moves), counts
 
 

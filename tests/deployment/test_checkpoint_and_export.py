@@ -120,7 +120,7 @@ def test_rewriting_the_int8_graph_keeps_its_outputs(page, tmp_path, monkeypatch)
     onnx.checker.check_model(model)
     assert 'Resize' not in {node.op_type for node in model.graph.node}
     onnx.save(model, path)
-    assert all(map(np.array_equal, OnnxNetwork(path)(pixels), expected))
+    assert all(map(np.array_equal, OnnxNetwork(path)(pixels), expected, strict=True))
 
 
 def test_a_trained_checkpoint_is_all_that_is_needed(config, tmp_path):
