@@ -3,14 +3,14 @@
 _base_ = ['_base_/mobile_lines.py', '_base_/datasets/common.py']
 
 photo = dict(max_angle=15, max_stretch=1.2, quarter_turn_prob=0.06, any_angle_prob=0.06)
-page = dict(max_angle=1, max_stretch=1.15, quarter_turn_prob=0.7, any_angle_prob=0.05)
+page = dict(max_angle=1, max_stretch=1.15, quarter_turn_prob=0.55, any_angle_prob=0.05)
 sign = dict(max_angle=10, max_stretch=1.2, quarter_turn_prob=0.25, any_angle_prob=0.1)
 sources = [
     # The folder, its share of the crops, whether its lines are implied, and its crops.
-    ('data/icdar2015', 21, True, dict(photo, scale=(1.0, 2.5), text_prob=0.85)),
-    ('data/totaltext', 22, True, dict(photo, scale=(0.75, 2.6), text_prob=0.85)),
-    ('data/pages', 34, False, dict(page, zoom=(0.75, 1.5), text_prob=0.7)),
-    ('data/signs', 23, False, dict(sign, zoom=(0.7, 1.5), text_prob=0.7)),
+    ('data/icdar2015', 17, True, dict(photo, scale=(1.0, 3.0), text_prob=0.85)),
+    ('data/totaltext', 18, True, dict(photo, scale=(0.7, 2.4), text_prob=0.85)),
+    ('data/pages', 37, False, dict(page, zoom=(0.75, 1.5), text_prob=0.7)),
+    ('data/signs', 28, False, dict(sign, zoom=(0.7, 1.5), text_prob=0.7)),
 ]
 colours = dict(brightness=0.2, contrast=(0.55, 1.25), max_hue=180)
 datasets = []

@@ -3,6 +3,5 @@
 _base_ = 'dbnetpp_r18_dcnv2_totaltext.py'
 
 load_from = 'work_dirs/dbnetpp_r18_dcnv2_pretrain/epoch_6.pth'
-train_dataloader = dict(dataset=dict(crop=dict(size=512, scale=(0.75, 3.0))))
 train_cfg = dict(max_epochs=40, val_interval=8)
 randomness = dict(seed=0)

@@ -26,7 +26,8 @@ from ..geometry.ribbon_labels import (
 _LEAST_TEXT = 0.1
 # Errors in a logarithm below this are about the labels' own rounding.
 _SIZE_BETA = 0.03
-_DIRECTION_WEIGHT = 3
+# No other loss needs features that tell up from down, and with less weight none form for long.
+_DIRECTION_WEIGHT = 4
 
 
 def image_weights(text: Tensor, balance: float) -> Tensor:
@@ -67,6 +68,4 @@ def geometry_losses(geometry: Tensor, labels: Tensor, image_balance: float) -> d
     for error, weight in zip(errors, weights.unbind(1), strict=True):
         weight = weight * image_weights(weight, image_balance)
         means.append((error * weight).sum() / weight.sum().clamp(min=1))
-    # No other loss needs features that tell up from down. Squared, this one pushes hard until they
-    # form, and then makes way for the others.
-    return dict(loss_size=means[0] + means[1], loss_direction=_DIRECTION_WEIGHT * means[2] ** 2)
+    return dict(loss_size=means[0] + means[1], loss_direction=_DIRECTION_WEIGHT * means[2])
