@@ -5,7 +5,6 @@
 
 import math
 from dataclasses import replace
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -16,7 +15,6 @@ from ..geometry.polygons import as_shapes, overlapping_pairs, rescale_all, thick
 from ..geometry.ribbon_decoding import WORDS
 from ..images.resizing import resize
 from ..model_info import ModelInfo
-from .sideways import predict_level
 from .small_print import busiest_patches
 from .tiling import Predict, run_pass
 
@@ -40,8 +38,6 @@ def find_text(
     predict: Predict, info: ModelInfo, pixels: np.ndarray, full_resolution: bool = False
 ) -> Instances:
     """The texts on every map, in the image's own pixels."""
-    if info.lines and info.scaling.passes == 'adaptive':
-        predict = partial(predict_level, predict)
     first = info.scaling.first_scale(pixels)
     overview = resize(pixels, first)
     passes = {first: _run(predict, info, overview, pixels)}
