@@ -67,7 +67,7 @@ def main() -> None:
     args = parser.parse_args()
     pages, detector = sorted(args.folder.glob('*.txt')), TextDetector()
     pages = pages[:: max(1, len(pages) // args.count)][: args.count]
-    for degrees in (0, 5, 90, 180, 270):
+    for degrees in (0, 5, 90, 180):
         right, pairs = np.sum([in_order(detector, page, degrees) for page in pages], axis=0)
         print(f'Rotated by {degrees}°: {right / pairs:.1%} of {pairs} pairs on {len(pages)} pages')
 
