@@ -131,10 +131,8 @@ def _long_axes(
     """A long kernel shows its own axis; a square one takes it from the reading direction."""
     moments = pixels.means(spokes * spokes)
     spread = pixels.means(spokes.real**2 + spokes.imag**2) + 1 / 6
-    length, width = (
-        np.sqrt(6 * (spread + np.abs(moments))),
-        np.sqrt(6 * (spread - np.abs(moments)).clip(1 / 6)),
-    )
+    length = np.sqrt(6 * (spread + np.abs(moments)))
+    width = np.sqrt(6 * (spread - np.abs(moments)).clip(1 / 6))
     # Four times an angle is the same for all sides of a rectangle.
     votes = (length / width - 1) ** 2 * np.exp(2j * np.angle(moments))
     votes += np.abs(directions) * np.exp(4j * np.angle(directions))

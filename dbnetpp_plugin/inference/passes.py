@@ -108,8 +108,9 @@ def merge(
     fine: Instances, fine_scale: float, coarse: Instances, coarse_scale: float, info: ModelInfo
 ) -> Instances:
     """A coarse outline is a large text and replaces its fragments, unless small texts fill it."""
-    coarse = coarse.where(_heights(coarse) * coarse_scale >= _LOWEST)
     pieces, wholes = as_shapes(fine.outlines), as_shapes(coarse.outlines)
+    is_legible = thicknesses_of(wholes) * coarse_scale >= _LOWEST
+    coarse, wholes = coarse.where(is_legible), wholes[is_legible]
     whole, piece, shared = overlapping_pairs(wholes, pieces)
     # Texts of two classes compete, but inner text and outer, or a word and a line, do not.
     per_layer = info.layout.num_classes
