@@ -30,11 +30,17 @@ def from_array(array: np.ndarray, bgr: bool) -> np.ndarray:
     return np.ascontiguousarray(array) if is_rgb else from_pil(Image.fromarray(array))
 
 
+def exif_orientation(image: Image.Image) -> int:
+    """From 1 to 8. Viewers show a file with any other value as it is stored."""
+    orientation = image.getexif().get(ExifTags.Base.Orientation)
+    return orientation if orientation in _EXIF_TRANSPOSES else 1
+
+
 def from_pil(image: Image.Image, exif: bool = True) -> np.ndarray:
     """Without `exif`, the pixels stay as they are stored."""
     image.load()
     # Not `exif_transpose`, which also rewrites the tags, though only the pixels are wanted.
-    if exif and (name := _EXIF_TRANSPOSES.get(image.getexif().get(ExifTags.Base.Orientation, 1))):
+    if exif and (name := _EXIF_TRANSPOSES.get(exif_orientation(image))):
         image = image.transpose(Image.Transpose[name])
     if image.mode in _DEEP_MODES:
         image = Image.fromarray(_as_bytes(np.asarray(image)))

@@ -13,11 +13,11 @@ from typing import BinaryIO
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
 from ..extras import needing
 from . import pdf
-from .conversion import from_array, from_pil
+from .conversion import exif_orientation, from_array, from_pil
 
 # A little under the size at which Pillow itself refuses a file.
 MAX_PIXELS = 175_000_000
@@ -160,7 +160,7 @@ def _naming(source: Source) -> Iterator[None]:
 
 def _read_jpeg(content: bytes, image: Image.Image, exif: bool) -> np.ndarray:
     """From a plain JPEG, OpenCV gives the same pixels as Pillow, and is faster."""
-    is_rotated = exif and image.getexif().get(ExifTags.Base.Orientation, 1) != 1
+    is_rotated = exif and exif_orientation(image) != 1
     is_plain = image.format == 'JPEG' and image.mode in ('RGB', 'L') and not is_rotated
     # OpenCV would fill in a truncated file in silence.
     if is_plain and content.endswith(b'\xff\xd9'):
