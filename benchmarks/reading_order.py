@@ -7,6 +7,7 @@ order is that in which each page's PDF sets its words, which for LaTeX is the re
 """
 
 import argparse
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -19,6 +20,7 @@ from dbnetpp_plugin.geometry.polygons import as_shapes
 from dbnetpp_plugin.images.loading import read_image
 
 
+@cache
 def body_words(labels: Path) -> tuple[np.ndarray, np.ndarray]:
     """The words' centres in order, in thousandths of the page's sides, and which are body text."""
     rows = [line.split('\t') for line in labels.read_text(encoding='utf-8').splitlines()]
