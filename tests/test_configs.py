@@ -1,12 +1,15 @@
 import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 import torch
 from helpers import REPOSITORY, run, runner_for
 from mmengine import Config
+from mmocr.registry import MODELS
 
 from dbnetpp_plugin import cli, shipped_configs
+from dbnetpp_plugin.deployment.checkpoint import load_checkpoint
 
 pytestmark = pytest.mark.slow
 
@@ -32,6 +35,26 @@ def test_every_config_builds_and_takes_a_step(name, data_root, tmp_path):
     runner.train()
     assert runner.iter == 1
     assert all(torch.isfinite(parameter).all() for parameter in runner.model.parameters())
+
+
+def weight_shapes(config):
+    with torch.device('meta'):
+        weights = MODELS.build(config.model).state_dict()
+    return {name: weight.shape for name, weight in weights.items()}
+
+
+@pytest.mark.parametrize(
+    'name', [name for name, path in CONFIGS.items() if 'load_from' in path.read_text('utf-8')]
+)
+def test_the_weights_that_a_config_starts_from_fit_it(name):
+    config = Config.fromfile(CONFIGS[name])
+    start = Path(config.load_from)
+    if start.parts[0] == 'work_dirs':
+        earlier = Config.fromfile(CONFIGS[start.parent.name])
+        assert start.name == f'epoch_{earlier.train_cfg.max_epochs}.pth'
+    else:
+        earlier = Config.fromstring(load_checkpoint(REPOSITORY / start).meta['cfg'], '.py')
+    assert weight_shapes(config) == weight_shapes(earlier)
 
 
 def test_the_command_lists_them(capsys):
