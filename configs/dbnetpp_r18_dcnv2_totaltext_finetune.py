@@ -1,4 +1,4 @@
-"""The model zoo's Total-Text model, which starts from `dbnetpp_r18_dcnv2_pretrain.py`."""
+"""Total-Text, starting from the model of `dbnetpp_r18_dcnv2_pretrain.py`."""
 
 _base_ = 'dbnetpp_r18_dcnv2_totaltext.py'
 
