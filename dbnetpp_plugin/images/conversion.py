@@ -30,9 +30,9 @@ def from_array(array: np.ndarray, bgr: bool) -> np.ndarray:
     return np.ascontiguousarray(array) if is_rgb else from_pil(Image.fromarray(array))
 
 
-def exif_orientation(image: Image.Image) -> int:
+def exif_orientation(tags: Image.Exif) -> int:
     """From 1 to 8. Viewers show a file with any other value as it is stored."""
-    orientation = image.getexif().get(ExifTags.Base.Orientation)
+    orientation = tags.get(ExifTags.Base.Orientation)
     return orientation if orientation in _EXIF_TRANSPOSES else 1
 
 
@@ -40,7 +40,7 @@ def from_pil(image: Image.Image, exif: bool = True) -> np.ndarray:
     """Without `exif`, the pixels stay as they are stored."""
     image.load()
     # Not `exif_transpose`, which also rewrites the tags, though only the pixels are wanted.
-    if exif and (name := _EXIF_TRANSPOSES.get(exif_orientation(image))):
+    if exif and (name := _EXIF_TRANSPOSES.get(exif_orientation(image.getexif()))):
         image = image.transpose(Image.Transpose[name])
     if image.mode in _DEEP_MODES:
         image = Image.fromarray(_as_bytes(np.asarray(image)))

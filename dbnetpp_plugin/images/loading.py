@@ -160,7 +160,7 @@ def _naming(source: Source) -> Iterator[None]:
 
 def _read_jpeg(content: bytes, image: Image.Image, exif: bool) -> np.ndarray:
     """From a plain JPEG, OpenCV gives the same pixels as Pillow, and is faster."""
-    is_rotated = exif and exif_orientation(image) != 1
+    is_rotated = exif and exif_orientation(image.getexif()) != 1
     is_plain = image.format == 'JPEG' and image.mode in ('RGB', 'L') and not is_rotated
     # OpenCV would fill in a truncated file in silence.
     if is_plain and content.endswith(b'\xff\xd9'):

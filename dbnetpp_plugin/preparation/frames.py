@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from PIL import ExifTags, Image
+from PIL import Image
 
 from ..formats.base import STORED, VIEW, LabelError, Page
+from ..images.conversion import exif_orientation
 from ..images.loading import ImageError, open_image
 from .image_checks import check_pixels
 
@@ -67,6 +68,4 @@ def _is_declared(size: tuple[int, int], declared: tuple[int, int], page: Page) -
 
 def _orientation(image: Image.Image) -> int:
     # Pillow rotates a TIFF by itself. A PNG's own `getexif` would decode the whole file.
-    tags = {} if image.format == 'TIFF' else Image.Image.getexif(image)
-    orientation = tags.get(ExifTags.Base.Orientation, 1)
-    return orientation if orientation in range(1, 9) else 1
+    return 1 if image.format == 'TIFF' else exif_orientation(Image.Image.getexif(image))

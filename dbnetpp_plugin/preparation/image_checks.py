@@ -15,7 +15,7 @@ _END_MARKERS = dict(JPEG=b'\xff\xd9', MPO=b'\xff\xd9', PNG=b'IEND\xaeB`\x82')
 
 def check_pixels(path: Path, image: Image.Image) -> bool:
     """Whether OpenCV loads the same pixels. Raises what the loader does if they are cut short."""
-    is_rotated_tiff = image.format == 'TIFF' and exif_orientation(image) != 1
+    is_rotated_tiff = image.format == 'TIFF' and exif_orientation(image.getexif()) != 1
     if image.format not in _READ_BY_OPENCV or is_rotated_tiff or not _is_plain(image):
         read_image(path, exif=False)
         return False
