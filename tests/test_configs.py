@@ -14,6 +14,7 @@ from dbnetpp_plugin.deployment.checkpoint import load_checkpoint
 pytestmark = pytest.mark.slow
 
 CONFIGS = shipped_configs.by_name()
+FINE_TUNING = REPOSITORY / 'configs' / '_base_' / 'finetune.py'
 
 
 @pytest.mark.parametrize('name', CONFIGS)
@@ -43,17 +44,19 @@ def weight_shapes(config):
     return {name: weight.shape for name, weight in weights.items()}
 
 
-@pytest.mark.parametrize(
-    'name', [name for name, path in CONFIGS.items() if 'load_from' in path.read_text('utf-8')]
-)
-def test_the_weights_that_a_config_starts_from_fit_it(name):
-    config = Config.fromfile(CONFIGS[name])
+@pytest.mark.parametrize('path', [*CONFIGS.values(), FINE_TUNING], ids=lambda path: path.stem)
+def test_the_weights_that_a_config_starts_from_fit_it(path, monkeypatch):
+    monkeypatch.chdir(REPOSITORY)
+    config = Config.fromfile(path)
+    if config.load_from is None:
+        assert config.model.backbone.init_cfg.type == 'Pretrained'
+        return
     start = Path(config.load_from)
     if start.parts[0] == 'work_dirs':
         earlier = Config.fromfile(CONFIGS[start.parent.name])
         assert start.name == f'epoch_{earlier.train_cfg.max_epochs}.pth'
     else:
-        earlier = Config.fromstring(load_checkpoint(REPOSITORY / start).meta['cfg'], '.py')
+        earlier = Config.fromstring(load_checkpoint(config.load_from).meta['cfg'], '.py')
     assert weight_shapes(config) == weight_shapes(earlier)
 
 
