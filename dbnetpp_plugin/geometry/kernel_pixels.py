@@ -59,7 +59,7 @@ def find_kernels(
     decoder: Decoder, values: np.ndarray, sizes: np.ndarray, directions: np.ndarray, top: int
 ) -> tuple[KernelPixels, np.ndarray]:
     """The kernels that score well enough on a map that starts at row `top`, and their scores."""
-    places, counts = _regions(values > decoder.mask_thr)
+    places, counts = _pixels_by_region(values > decoder.mask_thr)
     found = values.take(places)
     scores = np.add.reduceat(found, counts.cumsum() - counts) / counts
     is_kept = (counts >= _MIN_PIXELS) & (scores >= decoder.min_text_score)
@@ -75,7 +75,7 @@ def find_kernels(
     return pixels, scores[is_kept]
 
 
-def _regions(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _pixels_by_region(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The flat indices of the mask's pixels, region by region, and the count in each region."""
     places = np.flatnonzero(mask)
     labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)[1].take(places)
