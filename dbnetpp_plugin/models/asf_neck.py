@@ -110,7 +110,7 @@ class ASFNeck(FPNC):
     def _gates(self, stacked: Tensor, levels: list[Tensor]) -> Tensor:
         """The weight of each level, (N, levels, H, W)."""
         conv, attention = self.asf_conv.conv, self.asf_attn
-        gate = attention.attention_wise.conv.weight.flatten(1)
+        gate = _as_matrix(attention.attention_wise.conv.weight)
         # All that is read from S at a pixel: the gates' logits, and the mean over channels.
         readers = torch.cat([gate, torch.full_like(gate[:1], 1 / gate.shape[1])])
         weight = (readers @ conv.weight.flatten(1)).view(self.num_outs + 1, conv.in_channels, 3, 3)
@@ -123,6 +123,11 @@ class ASFNeck(FPNC):
         # Under autocast, an fp32 factor would turn the whole neck's output into fp32.
         weight_sums = gate.sum(1).to(logits.dtype)[:, None, None]
         return torch.sigmoid(logits + attention.spatial_wise(mean) * weight_sums)
+
+
+def _as_matrix(pointwise: Tensor) -> Tensor:
+    """A 1×1 weight, read so that its gradient has channels-last strides, as DDP expects."""
+    return pointwise.permute(0, 2, 3, 1).flatten(1)
 
 
 def _narrow_conv(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
@@ -150,7 +155,7 @@ def _smooth_unmerged(finest: Tensor, coarser: Tensor, lateral: Tensor, smooth: T
     The 1×1 weights multiply into the 3×3 ones, and a 3×3 convolution of doubled pixels is a 4×4
     transposed one of the pixels themselves, with 4/9 of the arithmetic.
     """
-    own = (lateral.flatten(1).T @ smooth.flatten(2)).unflatten(2, (3, 3))
+    own = (_as_matrix(lateral).T @ smooth.flatten(2)).unflatten(2, (3, 3))
     # Not a padded `avg_pool2d`, whose CUDA gradient has been wrong in channels-last memory.
     padded = F.pad(smooth.flip(2, 3).transpose(0, 1), (1, 1, 1, 1))
     rows = padded[:, :, :-1] + padded[:, :, 1:]

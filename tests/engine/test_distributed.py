@@ -14,7 +14,8 @@ def test_two_gloo_processes(config, tmp_path):
     config.optim_wrapper.dtype = 'bfloat16'  # Which fails its check on one rank.
     launcher = ['torchrun', '--standalone', '--local-addr', '127.0.0.1', '--nproc-per-node', 2]
     script = Path(__file__).with_name('two_ranks.py')
-    run(*launcher, script, write_config(config, tmp_path / 'config.py'))
+    output = run(*launcher, script, write_config(config, tmp_path / 'config.py'))
+    assert 'Grad strides do not match' not in output
     config.optim_wrapper.dtype = 'float32'
     first, second = (torch.load(Path(config.work_dir, f'rank{rank}.pt')) for rank in (0, 1))
 
