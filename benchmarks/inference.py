@@ -54,8 +54,12 @@ def theirs(checkpoint: str, short_side: int, operator: str) -> Detect:
     for kind, replacement in {**MMOCR_TYPES, 'FastDCNv2': OPERATORS[operator]()}.items():
         for part in configs_of_type(config.model, kind):
             part['type'] = replacement
-    resizing = dict(type='Resize', scale=(4096, short_side), keep_ratio=True)
-    config.test_dataloader.dataset.pipeline[1] = resizing
+    pipeline = [
+        dict(type='LoadImageFromFile'),
+        dict(type='Resize', scale=(4096, short_side), keep_ratio=True),
+        dict(type='PackTextDetInputs', meta_keys=('ori_shape', 'img_shape', 'scale_factor')),
+    ]
+    config.update(default_scope='mmocr', test_dataloader=dict(dataset=dict(pipeline=pipeline)))
     inferencer = TextDetInferencer(config, checkpoint)
 
     def detect(files: list[str]) -> list[Found]:

@@ -27,13 +27,12 @@ def load_checkpoint(name: str | Path, config: Path | None = None) -> Loaded:
         stored = ModelInfo.from_json(meta[META_KEY]) if META_KEY in meta else None
         if config:
             sections = Config.fromfile(config)
-            text, model = (
-                sections.pretty_text,
-                model_to_build(sections.model.to_dict(), trusted=True),
-            )
+            model = model_to_build(sections.model.to_dict(), trusted=True)
         else:
-            sections = read_sections(text := _stored_text(checkpoint, meta))
+            sections = read_sections(_stored_text(checkpoint, meta))
             model = model_to_build(sections['model'], trusted=False)
+        # The rest of a config names the user's folders, and an export is made to be shared.
+        text = f'model = {model!r}'
         with DefaultScope.overwrite_default_scope('mmocr'):
             detector = MODELS.build(model)
         weights = checkpoint.get('state_dict', checkpoint)

@@ -139,6 +139,21 @@ def test_a_trained_checkpoint_is_all_that_is_needed(config, tmp_path):
     assert result.keys() == {'polygons', 'scores'}
 
 
+@pytest.mark.parametrize('names_config', [False, True])
+def test_an_export_names_none_of_the_users_folders(config, tmp_path, names_config):
+    saved(config, tmp_path / 'a.pth')
+    config.load_from = config.work_dir = config.test_dataloader.dataset.data_root = '/home/private'
+    config.model.backbone.init_cfg = dict(type='Pretrained', checkpoint='/home/private/first.pth')
+    checkpoint = torch.load(tmp_path / 'a.pth')
+    checkpoint['meta']['cfg'] = config.pretty_text
+    torch.save(checkpoint, tmp_path / 'a.pth')
+    options = ['--config', write_config(config, tmp_path / 'c.py')] if names_config else []
+    exported = tmp_path / 'a.safetensors'
+    cli.main(['export', str(tmp_path / 'a.pth'), str(exported), *map(str, options)])
+    assert b'private' not in exported.read_bytes()
+    assert load_checkpoint(exported).info.layout.count == 1
+
+
 def test_weights_without_a_config_get_one_by_export(config, tmp_path):
     torch.save(saved(config, tmp_path / 'a.pth').state_dict(), tmp_path / 'bare.pth')
     with pytest.raises(ValueError, match=r'bare\.pth cannot be used: it stores no config'):
