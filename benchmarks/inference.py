@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from emulated_bf16 import EmulatedBFloat16
 from mmcv_dcn import OPERATORS
 from mmengine import Config
 from mmengine.logging import MMLogger
@@ -26,6 +27,7 @@ from dbnetpp_plugin import TextDetector
 from dbnetpp_plugin.config_search import configs_of_type
 from dbnetpp_plugin.deployment.checkpoint import load_checkpoint
 from dbnetpp_plugin.deployment.export import export
+from dbnetpp_plugin.ops.precision import native_half
 from dbnetpp_plugin.preparation.frames import read_header
 
 Found = tuple[list[np.ndarray], list[float]]
@@ -44,6 +46,18 @@ MMOCR_TYPES = {
 def ours(model: str | Path | None, **options: object) -> Detect:
     detector = TextDetector(model, **options)
     return lambda files: [(found.polygons, found.scores) for found in detector(files)]
+
+
+def in_emulated_bf16(model: str, **options: object) -> Detect:
+    with EmulatedBFloat16():
+        detector = TextDetector(model, precision='bfloat16', **options)
+
+    def detect(files: list[str]) -> list[Found]:
+        # One file a call, as the emulation holds only in this thread.
+        with EmulatedBFloat16():
+            return [(found.polygons, found.scores) for found in map(detector, files)]
+
+    return detect
 
 
 def theirs(checkpoint: str, short_side: int, operator: str) -> Detect:
@@ -74,7 +88,10 @@ def contenders(args: argparse.Namespace, folder: Path) -> Iterator[tuple[str, De
     short_side = args.short_side or load_checkpoint(args.model).info.scaling.short_side
     yield 'MMOCR', theirs(args.model, short_side, args.dcn)
     yield 'Ours, fp32', ours(args.model, precision='float32', **size)
-    yield 'Ours, by default', ours(args.model, **size)
+    if torch.cuda.is_available() or native_half(torch.device('cpu')):
+        yield 'Ours, by default', ours(args.model, **size)
+    else:
+        yield 'Ours, emulated bf16', in_emulated_bf16(args.model, **size)
     if args.int8:
         for name, examples in (('ONNX', ()), ('ONNX, int8', args.int8)):
             export(args.model, folder / 'model.onnx', int8=examples)
