@@ -1,15 +1,14 @@
 """The model zoo's Total-Text model, fine-tuned on lines of text."""
 
-_base_ = 'dbnetpp_r18_dcnv2_totaltext_cpu.py'
+_base_ = 'dbnetpp_r18_dcnv2_totaltext_cpu_stage2.py'
 
-load_from = 'model_zoo/dbnetpp_r18_dcnv2_totaltext.safetensors'
 model = dict(det_head=dict(postprocessor=dict(text_repr_type='quad')))
 
 val_dataloader = dict(dataset=dict(data_root='data/td500'))
-train_dataloader = dict(dataset=dict(val_dataloader['dataset'], crop=dict(scale=(1.1, 2.6))))
-test_dataloader = dict(dataset=dict(val_dataloader['dataset'], resize=dict(short_side=480)))
-param_scheduler = [
-    dict(type='LinearLR', start_factor=0.01, by_epoch=False, end=20),
-    _base_.param_scheduler[1],
-]
-train_cfg = dict(max_epochs=12)
+# The lines are long, and run in any direction.
+crop = dict(scale=(0.8, 1.8), any_angle_prob=0.15)
+train_dataloader = dict(batch_size=4, dataset=dict(val_dataloader['dataset'], crop=crop))
+test_dataloader = dict(dataset=dict(val_dataloader['dataset'], resize=dict(short_side=512)))
+optim_wrapper = dict(optimizer=dict(lr=5e-4))
+train_cfg = dict(max_epochs=24, val_interval=6)
+del crop
