@@ -33,7 +33,8 @@ class TextDetDataset(OCRDataset):
     Args:
         crop, resize: The arguments of the pipeline's `RandomTextCrop` and `ResizeForTest`, by name.
             Those that the pipeline itself gives win.
-        unit: 'line' if the labels are lines, which then also train a model's line branch.
+        unit: 'line' if the texts to learn are lines: an image's `lines`, or else its `instances`.
+            They also train a model's line branch.
         imply_lines: For upright photos: where an image has no `lines`, derive them and the
             reading direction from its words.
     """
@@ -117,11 +118,17 @@ class TextDetDataset(OCRDataset):
                 raise ValueError(f'an instance of {image["img_path"]} lacks "polygon" or "ignore"')
             if len(instance['polygon']) % 2:
                 raise ValueError(f'a polygon of {image["img_path"]} has an x without its y')
-        if self.unit == 'line' or (self.imply_lines and image.get('lines') is None):
-            _add_implied_lines(image, are_lines=self.unit == 'line')
-        elif (lines := image.get('lines')) is not None:
+        if (lines := image.get('lines')) is not None:
             image['lines'] = _parsed_lines(lines, image['img_path'])
+            if self.unit == 'line':
+                image['instances'] = [_as_instance(line) for line in lines]
+        elif self.unit == 'line' or self.imply_lines:
+            _add_implied_lines(image, are_lines=self.unit == 'line')
         return image
+
+
+def _as_instance(line: dict[str, Any]) -> dict[str, Any]:
+    return dict(polygon=line['polygon'], ignore=line.get('ignore', False), bbox_label=0)
 
 
 def _parsed_lines(lines: list[dict[str, Any]], path: str) -> Lines:

@@ -79,6 +79,18 @@ def test_lines_are_read_or_implied_or_unknown(config, data_root, tmp_path):
         dataset_at(tmp_path, config.train_dataloader)
 
 
+def test_the_line_unit_learns_an_images_lines_or_else_its_instances(config, data_root, tmp_path):
+    image = {key: read_labels(data_root)[0][key] for key in ('img_path', 'instances')}
+    line = [10, 10, 150, 10, 150, 40, 10, 40]
+    write_labels(tmp_path, [dict(image, lines=[dict(polygon=line)]), image])
+    config.train_dataloader.dataset.unit = 'line'
+    dataset = dataset_at(tmp_path, config.train_dataloader)
+    with_lines, without = (dataset.get_data_info(index) for index in (0, 1))
+    assert [instance['polygon'] for instance in with_lines['instances']] == [line]
+    assert len(without['instances']) == len(without['lines'].polygons) == len(image['instances'])
+    assert len(dataset[0]['data_samples'].gt_instances) == 1
+
+
 def test_crops_in_a_row_share_one_decoding_and_are_as_without(config, data_root, monkeypatch):
     dataset, crops = dataset_at(data_root, config.train_dataloader), []
     for _ in range(2):
