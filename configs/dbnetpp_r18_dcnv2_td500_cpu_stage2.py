@@ -6,12 +6,12 @@ load_from = 'work_dirs/dbnetpp_r18_dcnv2_td500_cpu/epoch_24.pth'
 head = dict(
     # A generated image has several times the lines of a photo, and would outweigh it.
     module_loss=dict(image_balance=0.7),
-    # The map dips between widely spaced characters, where a higher threshold splits the line.
+    # On the validation images, this scores better than the default.
     postprocessor=dict(mask_thr=0.2),
 )
 model = dict(backbone=dict(frozen_stages=1), det_head=head)
 
-# The photos have only 877 lines, and few small or Chinese ones to learn from.
+# The photos have only 877 lines to learn from.
 photos = dict(_base_.train_dataloader.dataset)
 photos['crop'] = dict(photos['crop'], size=352, scale=(0.95, 2.0))
 signs = dict(photos, data_root='data/signs_zh', unit='line')
